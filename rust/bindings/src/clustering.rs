@@ -1,0 +1,3 @@
+//! Bindings of `geoseg_core::clustering`.
+
+crate::export!();

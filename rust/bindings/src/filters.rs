@@ -1,0 +1,3 @@
+//! Bindings of `geoseg_core::filters`.
+
+crate::export!();

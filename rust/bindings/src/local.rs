@@ -1,0 +1,3 @@
+//! Bindings of `geoseg_core::local`.
+
+crate::export!();

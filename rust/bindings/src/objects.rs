@@ -1,0 +1,3 @@
+//! Bindings of `geoseg_core::objects`.
+
+crate::export!();

@@ -1,0 +1,126 @@
+//! Bindings of `geoseg_core::summaries`.
+
+use std::ops::Range;
+
+use geoseg_core::runtime::parallel::fill_rows;
+use geoseg_core::summaries::{self, LagSums};
+use ndarray::{Array2, Array3};
+use numpy::{IntoPyArray, PyArray1, PyArray2, PyArray3, PyReadwriteArrayDyn};
+use pyo3::prelude::*;
+
+use crate::arrays::{Number, Plane, PyBins, volume_mut};
+use crate::runtime::run;
+
+crate::export!(extent, levels, histogram, pair_sums, lag_sums);
+
+/// The levels from the first occupied one to the last, or all of them.
+fn kept<T>(levels: &[T], trim: bool, occupied: impl Fn(&T) -> bool) -> Range<usize> {
+    if !trim {
+        return 0..levels.len();
+    }
+    let end = levels
+        .iter()
+        .rposition(&occupied)
+        .map_or(0, |last| last + 1);
+    levels[..end].iter().position(occupied).unwrap_or(0)..end
+}
+
+#[pyfunction]
+fn extent(
+    py: Python,
+    plane: Plane,
+    above: Option<Number>,
+    up_to: Option<Number>,
+) -> PyResult<Option<(Number, Number, u64, bool)>> {
+    let (image, [above, up_to]) = (plane.image()?, [above, up_to].map(|end| Some(end?.0)));
+    let found = run(py, || summaries::extent(&image, above, up_to))?;
+    Ok(found.map(|found| {
+        (
+            Number(found.low),
+            Number(found.high),
+            found.count,
+            found.whole,
+        )
+    }))
+}
+
+#[pyfunction]
+fn levels(
+    py: Python,
+    plane: Plane,
+    bins: PyBins,
+    mut out: PyReadwriteArrayDyn<u16>,
+) -> PyResult<()> {
+    let (image, out) = (plane.image()?, volume_mut(&mut out)?);
+    let fill = |(): &mut (), z, y, row: &mut [u16]| image.levels(&image.row(z, y), &bins.0, row);
+    run(py, || fill_rows(out, || (), fill))
+}
+
+/// The first level kept, and the counts from there.
+#[pyfunction]
+fn histogram<'py>(
+    py: Python<'py>,
+    plane: Plane,
+    bins: PyBins,
+    trim: bool,
+) -> PyResult<(usize, Bound<'py, PyArray1<i64>>)> {
+    let image = plane.image()?;
+    let counts = run(py, || summaries::histogram(&image, &bins.0))?;
+    let kept = kept(&counts, trim, |&count| count > 0);
+    let (first, counts) = (kept.start, counts[kept].iter().map(|&count| count as i64));
+    Ok((first, PyArray1::from_iter(py, counts)))
+}
+
+type PairArrays<'py> = (
+    usize,
+    Bound<'py, PyArray1<i64>>,
+    Bound<'py, PyArray2<i64>>,
+    Bound<'py, PyArray3<i64>>,
+);
+
+/// The first level kept, then the pixels, the pairs by side, and the squares by limb and side. The
+/// first limb counts 2³² and the second the rest.
+#[pyfunction]
+fn pair_sums<'py>(
+    py: Python<'py>,
+    plane: Plane,
+    bins: PyBins,
+    lags: Vec<usize>,
+    trim: bool,
+) -> PyResult<PairArrays<'py>> {
+    let image = plane.image()?;
+    let sums = run(py, || summaries::pair_sums(&image, &bins.0, &lags))?;
+    let kept = kept(&sums, trim, |level| level.pixels > 0);
+    let (first, sums) = (kept.start, &sums[kept]);
+    let pairs = Array2::from_shape_fn((2, sums.len()), |(side, k)| sums[k].pairs[side] as i64);
+    let squares = Array3::from_shape_fn((2, 2, sums.len()), |(limb, side, k)| {
+        let sum = sums[k].squares[side];
+        (if limb == 0 {
+            sum >> 32
+        } else {
+            sum % (1 << 32)
+        }) as i64
+    });
+    let counts = PyArray1::from_iter(py, sums.iter().map(|level| level.pixels as i64));
+    Ok((
+        first,
+        counts,
+        pairs.into_pyarray(py),
+        squares.into_pyarray(py),
+    ))
+}
+
+/// Rows are sampled where `z + y + phase` is a multiple of `every`.
+#[pyfunction]
+fn lag_sums(
+    py: Python,
+    plane: Plane,
+    scaling: (Number, f64),
+    steps: Vec<(usize, usize)>,
+    every: usize,
+    phase: usize,
+) -> PyResult<Vec<LagSums>> {
+    let (image, scaling) = (plane.image()?, (scaling.0.0, scaling.1));
+    let sampled = |z: usize, y: usize| (z + y + phase).is_multiple_of(every);
+    run(py, || summaries::lag_sums(&image, scaling, &steps, sampled))
+}

@@ -1,0 +1,1 @@
+//! Clustering of pixels by their values and neighbours.

@@ -1,0 +1,1 @@
+//! Thresholds from the window around each pixel.

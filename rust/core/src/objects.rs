@@ -1,0 +1,1 @@
+//! Separate objects in a mask.

@@ -1,0 +1,1 @@
+//! Regions grown, split or flooded.

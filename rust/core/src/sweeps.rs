@@ -1,0 +1,1 @@
+//! Histogram criteria that are too costly for NumPy.

@@ -1,0 +1,1 @@
+"""The built-in methods. They are registered by entry points, as a plugin's are."""

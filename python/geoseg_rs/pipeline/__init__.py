@@ -1,0 +1,1 @@
+"""The public calls, which run select, summarise, decide and apply in turn."""

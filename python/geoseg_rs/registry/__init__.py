@@ -1,0 +1,1 @@
+"""What a method is, what settings it takes, and where methods are found."""

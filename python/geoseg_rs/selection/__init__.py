@@ -1,0 +1,1 @@
+"""Select: from what the user gave to grey planes and their valid pixels."""

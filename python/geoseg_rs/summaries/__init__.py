@@ -1,0 +1,1 @@
+"""Summarise: small values that describe pixels and merge exactly."""

@@ -1,0 +1,31 @@
+"""The ``threads=`` argument."""
+
+from numbers import Integral
+
+from geoseg_rs import _core
+
+
+class ThreadLimit:
+    """Limits the kernels that this thread calls inside a ``with`` block. ``None`` sets no limit."""
+
+    __slots__ = ("_before", "_threads")
+
+    def __init__(self, threads: int | None) -> None:
+        if threads is not None and (not isinstance(threads, Integral) or threads < 1):
+            raise ValueError(f"threads must be a positive integer or None, not {threads!r}")
+        self._threads = threads
+
+    def __enter__(self) -> None:
+        if self._threads is not None:
+            self._before = _core.limit_threads(min(self._threads, 4096))
+
+    def __exit__(self, *_: object) -> None:
+        if self._threads is not None:
+            _core.limit_threads(self._before)
+
+
+def current_limit() -> int | None:
+    """Return the limit in force in this thread."""
+    limit = _core.limit_threads(None)
+    _core.limit_threads(limit)
+    return limit

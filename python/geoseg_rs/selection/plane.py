@@ -91,12 +91,17 @@ class Plane(Source):
 
     def reduce(
         self,
-        summarise: Callable[["Plane"], T],
+        summarise: Callable[..., T],
         reach: Reach = 0,
         merge: Callable[[T, T], T] = operator.add,
+        others: Sequence["Plane"] = (),
     ) -> T:
-        """Summarise each block and merge the results. In memory, the plane is the only block."""
-        return summarise(self)
+        """Merge ``summarise(block, *blocks_of_others)`` over the blocks.
+
+        A block holds the pixels within ``reach`` of its `core`, and only the core may be counted.
+        In memory, the plane is the only block.
+        """
+        return summarise(self, *others)
 
     def map(
         self,

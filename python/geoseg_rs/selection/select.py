@@ -51,6 +51,12 @@ class Selection:
         """Whether there is a T or C axis."""
         return "T" in self.axes or "C" in self.axes
 
+    @property
+    def margins(self) -> list[tuple[int, int]]:
+        """The pixels before and after the crop, along each spatial axis."""
+        lengths = dict(zip(self.axes, self.shape, strict=True))
+        return [(cut.start, lengths[axis] - cut.stop) for axis, cut in (self.window or {}).items()]
+
     def indices(self) -> Iterator[tuple[int, ...]]:
         """Yield each plane's place along the T and C axes."""
         return product(*map(range, self.stack_shape))

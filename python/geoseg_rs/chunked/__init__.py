@@ -1,0 +1,1 @@
+"""Dask and Zarr arrays: the same summarise and apply, a block at a time."""

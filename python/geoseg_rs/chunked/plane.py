@@ -1,0 +1,160 @@
+"""A plane whose pixels are a Dask array."""
+
+import operator
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial, reduce
+from itertools import accumulate, product
+from typing import Any, TypeVar
+from uuid import uuid4
+
+import dask.array as da
+import numpy as np
+from dask.delayed import Delayed
+from dask.highlevelgraph import HighLevelGraph
+from dask.task_spec import List, Task, TaskRef
+from numpy.typing import DTypeLike
+
+from geoseg_rs.arrays import Array
+from geoseg_rs.chunked.blocks import as_dask
+from geoseg_rs.chunked.grid import Span, coarse_chunks, pieces, with_halos, with_seams
+from geoseg_rs.errors import NotChunkableError
+from geoseg_rs.selection.plane import Plane
+from geoseg_rs.summaries.source import Reach
+from geoseg_rs.threads import ThreadLimit, current_limit
+
+T = TypeVar("T")
+_MERGED_AT_ONCE = 4
+
+
+class ChunkedPlane(Plane):
+    """Runs `reduce` and `map` as Dask tasks, each on an ordinary `Plane` with a halo."""
+
+    data: Any
+
+    def __init__(
+        self, data: Array, mask: Array | None = None, spacing: Sequence[float] | None = None
+    ) -> None:
+        super().__init__(data, None if mask is None else as_dask(mask), spacing)
+
+    @staticmethod
+    def _prepared(array: Array) -> Any:
+        native = np.uint8 if array.dtype == bool else array.dtype.newbyteorder("=")
+        return as_dask(array).astype(native)
+
+    @property
+    def pixels(self) -> Array:
+        """Refuse to load the whole array."""
+        raise NotChunkableError(
+            "this needs the whole image at once and cannot work in chunks; "
+            "if the image fits in memory, pass np.asarray(image)"
+        )
+
+    def reduce(
+        self,
+        summarise: Callable[..., T],
+        reach: Reach = 0,
+        merge: Callable[[T, T], T] = operator.add,
+        others: Sequence[Plane] = (),
+    ) -> T:
+        """Summarise the blocks and merge the results, now."""
+        graph = _Graph("summarise", [self, *others])
+        spans = map(with_seams, coarse_chunks(self.data.chunks), self._per_axis(reach))
+        keys = graph.add_blocks(partial(_on_block, summarise), list(spans))
+        while len(keys) > 1:
+            groups = (
+                keys[at : at + _MERGED_AT_ONCE] for at in range(0, len(keys), _MERGED_AT_ONCE)
+            )
+            keys = [
+                graph.add("merge", reduce, merge, List(*map(TaskRef, group))) for group in groups
+            ]
+        total = Delayed(keys[0], graph.finished(), layer=graph.name)
+        return total.compute(num_workers=current_limit())  # type: ignore[no-any-return]
+
+    def map(
+        self, compute: Callable[..., Array], *others: Plane, reach: Reach = 0, dtype: DTypeLike
+    ) -> Plane:
+        """Return the lazy plane of ``compute`` on each block."""
+        graph, reaches = _Graph("apply", [self, *others]), self._per_axis(reach)
+        chunks = coarse_chunks(self.data.chunks) if any(reaches) else self.data.chunks
+        spans = list(map(with_halos, chunks, reaches))
+        graph.add_blocks(partial(_on_block, partial(_own_part, compute, dtype)), spans)
+        chunks = tuple(tuple(span.own_stop - span.own_start for span in axis) for axis in spans)
+        meta = np.empty((0,) * len(chunks), dtype)
+        return self.like(da.Array(graph.finished(), graph.name, chunks, meta=meta))  # type: ignore[arg-type]
+
+    def _per_axis(self, reach: Reach) -> list[int]:
+        return np.broadcast_to(reach, len(self.shape)).tolist()  # type: ignore[no-any-return]
+
+
+class _Graph:
+    """The tasks of one pass over some planes."""
+
+    def __init__(self, label: str, planes: Sequence[Plane]) -> None:
+        self.name, self.spacing = f"geoseg-{label}-{uuid4().hex}", planes[0].spacing
+        self.arrays = [
+            None if array is None else as_dask(array)
+            for plane in planes
+            for array in (plane.data, plane.mask)
+        ]
+        self.inputs = [array for array in self.arrays if array is not None]
+        self.edges = {a.name: [[0, *accumulate(sizes)] for sizes in a.chunks] for a in self.inputs}
+        self.tasks: dict[Any, Task] = {}
+
+    def add(self, label: str, function: Callable[..., Any], *arguments: Any) -> Any:
+        key = (f"{label}-{self.name}", len(self.tasks))
+        self.tasks[key] = Task(key, function, *arguments)
+        return key
+
+    def add_blocks(self, function: Callable[..., Any], spans: list[list[Span]]) -> list[Any]:
+        """Add a task for each block, keyed as the chunks of a Dask array are."""
+        keys = []
+        for cell in product(*map(enumerate, spans)):
+            index, box = zip(*cell, strict=True)
+            parts = [None if array is None else self._gather(array, box) for array in self.arrays]
+            keys.append(key := (self.name, *index))
+            self.tasks[key] = Task(key, partial(function, box, self.spacing), *parts)
+        return keys
+
+    def finished(self) -> HighLevelGraph:
+        return HighLevelGraph.from_collections(self.name, self.tasks, self.inputs)
+
+    def _gather(self, array: Any, box: Iterable[Span]) -> Task:
+        by_axis = [list(pieces(*axis)) for axis in zip(self.edges[array.name], box, strict=True)]
+        parts = []
+        for piece in product(*by_axis):
+            index, cuts = zip(*piece, strict=True)
+            key = (array.name, *index)
+            # A task of its own, so that the rest of the chunk can be dropped.
+            parts.append(self.add("cut", partial(_cut, cuts), TaskRef(key)) if any(cuts) else key)
+        return Task(None, partial(_join, tuple(map(len, by_axis))), *map(TaskRef, parts))
+
+
+def _cut(cuts: Sequence[slice | None], chunk: Array) -> Array:
+    return chunk[tuple(cut or slice(None) for cut in cuts)].copy()
+
+
+def _join(counts: tuple[int, ...], *parts: Array) -> Array:
+    if len(parts) == 1:
+        return np.asarray(parts[0])
+    nested: list[Any] = list(parts)
+    for count in reversed(counts):
+        nested = [nested[at : at + count] for at in range(0, len(nested), count)]
+    return np.block(nested[0])
+
+
+def _on_block(
+    function: Callable[..., T], box: Sequence[Span], spacing: Sequence[float], *arrays: Any
+) -> T:
+    blocks = [Plane(*pair, spacing) for pair in zip(arrays[::2], arrays[1::2], strict=True)]
+    for block in blocks:
+        block.origin = tuple(span.start for span in box)
+        block.core = tuple(
+            (span.own_start - span.start, span.own_stop - span.start) for span in box
+        )
+    # Dask already runs one task on each core.
+    with ThreadLimit(1):
+        return function(*blocks)
+
+
+def _own_part(compute: Callable[..., Array], dtype: DTypeLike, *blocks: Plane) -> Array:
+    return np.ascontiguousarray(compute(*blocks)[blocks[0].own], dtype)

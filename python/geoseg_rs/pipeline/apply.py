@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from geoseg_rs.arrays import Array, as_array
-from geoseg_rs.errors import MethodError
+from geoseg_rs.errors import MethodError, NotChunkableError
 from geoseg_rs.pipeline.decide import ONE_LEVEL, Verdict, require_distinct_values
 from geoseg_rs.registry.method import Foreground, ImageMethod, Outcome
 from geoseg_rs.selection.plane import Plane
@@ -43,7 +43,10 @@ def apply_method(
         require_distinct_values(classes, np.count_nonzero(plane.histogram().counts))
 
     polarity = {"foreground": foreground} if method.sets_polarity else {}
-    found = method.function(plane, **settings, **polarity)
+    try:
+        found = method.function(plane, **settings, **polarity)
+    except NotChunkableError as error:
+        raise NotChunkableError(f"{method.name}: {error}") from None
     outcome = found if isinstance(found, Outcome) else Outcome(found)
     labels = _unsigned(method, outcome.labels, plane)
     reverse = foreground == "dark" and not (method.sets_polarity or method.partitions)
@@ -75,4 +78,4 @@ def _unsigned(method: ImageMethod, found: Array | Plane, plane: Plane) -> Array:
             f"{method.name} gave {labels.dtype} of shape {labels.shape}; "
             f"labels must be bool or integers of shape {plane.shape}"
         )
-    return labels.astype(f"u{labels.dtype.itemsize}", copy=False)
+    return labels.view(f"u{labels.dtype.itemsize}")

@@ -49,9 +49,12 @@ def _decision(method: GlobalMethod, summary: Histogram, settings: dict[str, Any]
         return Decision([int(summary.counts.argmax())], {"status": ONE_LEVEL})
     require_distinct_values(settings.get("classes", 2), occupied)
     if occupied == 2 and not method.splits_two_levels:
-        return Decision([int(np.flatnonzero(summary.counts)[0])], {"status": "two grey levels"})
-    found = method.function(summary, **settings)
+        found = Decision((), {"status": "two grey levels"})
+    else:
+        found = method.function(summary, **settings)
     decision = found if isinstance(found, Decision) else Decision([found])
+    if occupied == 2:
+        decision.splits = np.flatnonzero(summary.counts)[:1].tolist()
     try:
         decision.splits = sorted(map(math.floor, decision.splits))
     except (TypeError, ValueError, OverflowError):

@@ -143,11 +143,8 @@ def _label(
     size = math.prod(selection.shape) // math.prod(selection.stack_shape)
     outcome.details = {"status": "ok", **outcome.details, "excluded_pixels": size - valid}
     if selection.window and "memberships" in outcome.details:
-        margins = [
-            (part.start, selection.shape[selection.axes.index(axis)] - part.stop)
-            for axis, part in selection.window.items()
-        ]
-        outcome.details["memberships"] = np.pad(outcome.details["memberships"], [(0, 0), *margins])
+        margins = [(0, 0), *selection.margins]
+        outcome.details["memberships"] = np.pad(outcome.details["memberships"], margins)
     return outcome
 
 

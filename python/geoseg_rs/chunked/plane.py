@@ -70,17 +70,16 @@ class ChunkedPlane(Plane):
         total = Delayed(keys[0], graph.finished(), layer=graph.name)
         return total.compute(num_workers=current_limit())  # type: ignore[no-any-return]
 
-    def map(
-        self, compute: Callable[..., Array], *others: Plane, reach: Reach = 0, dtype: DTypeLike
-    ) -> Plane:
-        """Return the lazy plane of ``compute`` on each block."""
+    def _mapped(
+        self, compute: Callable[..., Array], others: Sequence[Plane], reach: Reach, dtype: DTypeLike
+    ) -> Any:
         graph, reaches = _Graph("apply", [self, *others]), self._per_axis(reach)
         chunks = coarse_chunks(self.data.chunks) if any(reaches) else self.data.chunks
         spans = list(map(with_halos, chunks, reaches))
         graph.add_blocks(partial(_on_block, partial(_own_part, compute, dtype)), spans)
         chunks = tuple(tuple(span.own_stop - span.own_start for span in axis) for axis in spans)
         meta = np.empty((0,) * len(chunks), dtype)
-        return self.like(da.Array(graph.finished(), graph.name, chunks, meta=meta))  # type: ignore[arg-type]
+        return da.Array(graph.finished(), graph.name, chunks, meta=meta)
 
     def _per_axis(self, reach: Reach) -> list[int]:
         return np.broadcast_to(reach, len(self.shape)).tolist()  # type: ignore[no-any-return]

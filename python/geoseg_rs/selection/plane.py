@@ -115,7 +115,16 @@ class Plane(Source):
         ``compute`` returns an array of ``dtype`` in the block's shape. Each of its values may
         depend on pixels up to ``reach`` away, and on nothing else that differs between blocks.
         """
-        return self.like(compute(self, *others))
+        return self.like(self._mapped(compute, others, reach, dtype))
+
+    def _mapped(
+        self,
+        compute: Callable[..., Array],
+        others: Sequence["Plane"],
+        reach: Reach,
+        dtype: DTypeLike,
+    ) -> Array:
+        return compute(self, *others)
 
     def like(self, data: Array) -> "Plane":
         """Return a plane of other values with the same valid pixels and geometry."""
@@ -131,7 +140,7 @@ class Plane(Source):
     def classify(self, thresholds: Sequence[float], foreground: str = "bright") -> "Plane":
         """Return the class of each pixel as uint8, from 0 for background and excluded pixels."""
         each = partial(_classify, thresholds=list(thresholds), dark=foreground == "dark")
-        return self.map(each, dtype=np.uint8)
+        return type(self)(self._mapped(each, (), 0, np.uint8), self.mask, self.spacing)
 
 
 def _filled(kernel: Callable[..., None], block: Plane, dtype: DTypeLike, *settings: Any) -> Array:

@@ -96,10 +96,10 @@ class Source(ABC):
 
     def threshold_at(self, bins: Bins, level: int) -> float:
         """Return the lowest ``t`` for which ``pixel > t`` picks the levels above ``level``."""
+        if level == bins.size - 1:
+            return self.extent().high
         if bins.exact:
             return bins.origin + level
-        if level >= bins.size - 1:
-            return self.extent().high
         edge = bins.upper_edge(level)
         below = self._extent_within(None, edge)
         return below.high if below.pixels else edge

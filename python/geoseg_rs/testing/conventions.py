@@ -69,7 +69,7 @@ def result_has_its_form(run: Subject) -> None:
 @_check
 def params_repeat_the_run(run: Subject) -> None:
     # The very state that methods must leave alone.
-    state = np.random.get_state  # noqa: NPY002
+    state = np.random.get_state
     before, first = repr(state()), run(picture(), mask=region())
     again = segment(picture(), run.method, mask=region(), **first.params)
     run.same(first, again, "the same labels from params")

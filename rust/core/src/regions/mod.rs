@@ -1,1 +1,18 @@
-//! Regions grown, split or flooded.
+//! Regions grown, split or flooded, and the gradient that bounds them.
+//!
+//! Pixels are neighbours when they share a face. Places are `u32`, so the caller keeps images
+//! small enough for that.
+
+mod gradient;
+mod minima;
+mod sets;
+mod terrain;
+mod watershed;
+
+pub use gradient::{Operator, gradient};
+pub use minima::deep_minima;
+pub use terrain::Terrain;
+pub use watershed::flood;
+
+/// Pixels that a serial loop visits between two looks for an interrupt.
+const PATIENCE: usize = 1 << 16;

@@ -6,11 +6,10 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeAlias
 
-StrPath: TypeAlias = str | os.PathLike[str]
+from geoseg_rs.io.finding import StrPath, is_zarr
 
-PARTIAL = ".geoseg-partial"
+_PARTIAL = ".geoseg-partial"
 
 
 @contextmanager
@@ -41,32 +40,42 @@ def whole_file(path: StrPath, *, overwrite: bool = False) -> Iterator[Path]:
     ['notes.txt']
     """
     path = Path(path)
-    _check_free(path, overwrite)
+    check_free(path, overwrite=overwrite)
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = _hidden_name(path)
     try:
         yield partial
-        _check_free(path, overwrite)
-        if partial.is_dir() and path.is_dir():
-            # A folder cannot be renamed over another, so they change places.
-            old = path.rename(_hidden_name(path))
-            partial.rename(path)
-            _remove(old)
-        else:
-            partial.replace(path)
+        put_in_place(partial, path, overwrite=overwrite)
     except BaseException:
         _remove(partial)
         raise
 
 
+def put_in_place(finished: Path, path: Path, *, overwrite: bool) -> None:
+    """Rename a finished file or Zarr store to `path`."""
+    check_free(path, overwrite=overwrite)
+    if finished.is_dir() and path.is_dir():
+        # A folder cannot be renamed over another, so they change places.
+        old = path.rename(_hidden_name(path))
+        finished.rename(path)
+        _remove(old)
+    else:
+        finished.replace(path)
+
+
 def remove_partials(path: Path) -> None:
     """Remove what killed attempts to write `path` left beside it."""
-    for leftover in path.parent.glob(f".{_tag(path)}-*{PARTIAL}"):
+    for leftover in path.parent.glob(f".{_tag(path)}-*{_PARTIAL}"):
         _remove(leftover)
 
 
-def _check_free(path: Path, overwrite: bool) -> None:
-    if not overwrite and os.path.lexists(path):
+def check_free(path: Path, *, overwrite: bool) -> None:
+    """Raise unless `path` may be written. No folder but a Zarr store is ever replaced."""
+    if not os.path.lexists(path):
+        return
+    if path.is_dir() and not is_zarr(path):
+        raise IsADirectoryError(f"{path} is a folder, and will not be replaced")
+    if not overwrite:
         raise FileExistsError(f"{path} exists; pass overwrite=True (--overwrite) to replace it")
 
 
@@ -76,7 +85,7 @@ def _tag(path: Path) -> str:
 
 
 def _hidden_name(path: Path) -> Path:
-    return path.with_name(f".{_tag(path)}-{os.urandom(4).hex()}{PARTIAL}")
+    return path.with_name(f".{_tag(path)}-{os.urandom(4).hex()}{_PARTIAL}")
 
 
 def _remove(path: Path) -> None:

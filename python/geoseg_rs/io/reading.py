@@ -8,9 +8,8 @@ from typing import Literal
 import numpy as np
 
 from geoseg_rs.image import Image
-from geoseg_rs.io.atomic import StrPath
 from geoseg_rs.io.axes import name_axes
-from geoseg_rs.io.finding import is_zarr
+from geoseg_rs.io.finding import StrPath, is_zarr
 from geoseg_rs.io.request import Request
 from geoseg_rs.io.stored import Array, Colour, Stored, display
 from geoseg_rs.selection.axes import as_image
@@ -46,7 +45,7 @@ def read(
     series : int, optional
         Which image to read, from 0, of a TIFF that holds several.
     lazy : bool or "auto"
-        Give TIFF and Zarr pixels as a Dask array; with ``"auto"``, only above 256 MiB.
+        Give TIFF and Zarr pixels as a Dask array; with ``"auto"``, only above 500 MB.
     max_bytes : int, optional
         The limit on decoded size. The default is 1 TB, and also refuses what would not fit in
         memory, and a large picture declared by a file of less than a 10,000th of its size.

@@ -6,7 +6,8 @@ import numbers
 import re
 from collections.abc import Iterable, Sequence
 
-from geoseg_rs.io.atomic import StrPath, whole_file
+from geoseg_rs.io.atomic import whole_file
+from geoseg_rs.io.finding import StrPath
 
 # Spreadsheets in many locales also start a new cell at a semicolon or a tab.
 _FORMULA_START = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@])")

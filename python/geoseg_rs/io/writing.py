@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 
 from geoseg_rs.arrays import is_lazy
 from geoseg_rs.image import Image
-from geoseg_rs.io.atomic import StrPath, whole_file
-from geoseg_rs.io.finding import is_zarr
+from geoseg_rs.io.atomic import whole_file
+from geoseg_rs.io.finding import StrPath
 from geoseg_rs.io.stored import Array
 from geoseg_rs.segmentation import Segmentation
 from geoseg_rs.selection.axes import as_image
@@ -28,6 +28,7 @@ _TYPES = {
     ".zarr": (),
 }
 _PILLOW_FORMATS = {".png": "PNG", ".pgm": "PPM", ".bmp": "BMP"}
+BLOCK_FORMATS = (".tif", ".tiff", ".zarr")
 _LOSSY = (".jpg", ".jpeg", ".webp", ".gif")
 
 
@@ -68,10 +69,8 @@ def write_alongside(
     suffix = output_suffix(path)
     image = _fit(_as_picture(data), suffix)
     in_blocks = is_lazy(image.pixels)
-    if in_blocks and suffix not in (".tif", ".tiff", ".zarr"):
+    if in_blocks and suffix not in BLOCK_FORMATS:
         raise ValueError(f"an image in blocks is written as .tif or .zarr, got {path}")
-    if path.is_dir() and not (suffix == ".zarr" and is_zarr(path)):
-        raise IsADirectoryError(f"{path} is a folder, and will not be replaced")
     with whole_file(path, overwrite=overwrite) as partial:
         if suffix == ".zarr":
             from geoseg_rs.io.formats import ome_zarr

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from geoseg_rs.io.stored import Array
+from geoseg_rs.threads import current_limit
 
 TILE = 512
 """The side of the tiles that we write. Blocks are read in multiples of it, to need no recutting."""
@@ -57,6 +58,13 @@ def in_whole_tiles(pixels: Array, tile: Sequence[int]) -> Array:
             for sizes, side in zip(pixels.chunks, tile, strict=True)
         )
     )
+
+
+def compute_together(*collections: Any) -> list[Any]:
+    """Compute Dask collections in one pass over the blocks that they share."""
+    import dask.base
+
+    return list(dask.base.compute(*collections, num_workers=current_limit()))
 
 
 def tile_shape(axes: str) -> tuple[int, ...]:

@@ -6,14 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import dask.base
 import numpy as np
 import zarr
 from zarr.codecs import BloscCodec
 
 from geoseg_rs.image import Image
 from geoseg_rs.io.axes import name_axes
-from geoseg_rs.io.formats.blocks import TILE, as_blocks, in_whole_tiles
+from geoseg_rs.io.formats.blocks import TILE, as_blocks, compute_together, in_whole_tiles
 from geoseg_rs.io.formats.calibration import LENGTHS, Calibration, in_one_unit, length_symbol
 from geoseg_rs.io.request import Request
 from geoseg_rs.io.stored import Array, Stored, display
@@ -62,7 +61,7 @@ def encode(path: Path, image: Image, alongside: Sequence[Array], *, is_labels: b
     while True:
         array = _create(group, str(levels), pixels, axes)
         tasks = pixels.store(array, lock=False, compute=False)
-        results = list(dask.base.compute(tasks, *results)[1:])
+        results = compute_together(tasks, *results)[1:]
         levels += 1
         if max(array.shape[-2:]) <= _CHUNK_SIDE:
             break

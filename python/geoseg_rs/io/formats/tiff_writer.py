@@ -10,7 +10,7 @@ import numpy as np
 import tifffile
 
 from geoseg_rs.image import Image
-from geoseg_rs.io.formats.blocks import TILE, in_whole_tiles, tile_shape
+from geoseg_rs.io.formats.blocks import TILE, compute_together, in_whole_tiles, tile_shape
 from geoseg_rs.io.formats.calibration import length_symbol
 from geoseg_rs.io.stored import Array
 
@@ -51,8 +51,6 @@ def encode_in_blocks(path: Path, image: Image, alongside: Sequence[Array]) -> Se
     Blocks finish in any order and on any worker, but tiles are written in one order. So each
     block is compressed into a file of its own, and the tiles are then copied out of those.
     """
-    import dask.base
-
     axes = _planes_last(image.axes)
     tile = tile_shape(axes)
     pixels = in_whole_tiles(_in_order(image, axes), tile)
@@ -64,7 +62,7 @@ def encode_in_blocks(path: Path, image: Image, alongside: Sequence[Array]) -> Se
     spool.mkdir()
     try:
         tasks = pixels.map_blocks(_spool_block, spool, tile, chunks=grid, meta=np.empty(0, _PLACE))
-        places, *results = dask.base.compute(tasks, *alongside)
+        places, *results = compute_together(tasks, *alongside)
         with path.open("wb") as file:
             tifffile.imwrite(
                 file,
@@ -80,7 +78,7 @@ def encode_in_blocks(path: Path, image: Image, alongside: Sequence[Array]) -> Se
             )
     finally:
         shutil.rmtree(spool, ignore_errors=True)
-    return list(results)
+    return results
 
 
 def _spool_block(block: Array, spool: Path, tile: tuple[int, ...]) -> Array:

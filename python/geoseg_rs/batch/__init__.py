@@ -1,0 +1,1 @@
+"""Many files through one recipe: planned, run in parallel, recorded, and resumed."""

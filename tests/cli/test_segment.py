@@ -1,0 +1,93 @@
+"""`segment` on one file, and the errors that a user meets."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+import geoseg_rs as gs
+from commands import field, runner
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capfd):
+    monkeypatch.chdir(tmp_path)
+    gs.write("a.png", field())
+    return runner(capfd)
+
+
+def test_the_options_are_those_of_the_function(command):
+    rgb = np.dstack([field(seed, dtype="u1") for seed in range(3)])
+    roi = field(5) % 7 > 0
+    gs.write("rgb.png", rgb)
+    gs.write("roi.png", roi)
+    outcome = command(
+        "segment rgb.png -o m.png -m geostat -p lags=1,3 -p estimator=per_lag --mask roi.png "
+        "--crop 2:-2,:30 --foreground dark --channel green"
+    )
+    chosen = {"mask": roi, "crop": np.s_[2:-2, :30], "foreground": "dark", "channel": 1}
+    expected = gs.segment(rgb, "geostat", lags=(1, 3), estimator="per_lag", **chosen)
+    assert (outcome.code, outcome.err) == (0, "")
+    assert str(expected.thresholds[0]) in outcome.out.split()
+    assert_array_equal(gs.read("m.png"), expected.foreground * 255)
+
+
+def test_a_stack_keeps_its_axes_and_scale(command):
+    spacing = {"Z": 0.3, "Y": 0.1, "X": 0.1}
+    gs.write("z.tif", gs.Image(field(shape=(3, 2, 24, 32)), "ZCYX", spacing, "um"))
+    assert "C=1" in command("segment z.tif -o m.tif -m otsu").out
+    mask = gs.read("m.tif")
+    assert (mask.axes, mask.spacing, mask.unit) == ("ZCYX", spacing, "um")
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("a.png", "--out"),
+        ("typo.png -o m.png", "no such file or folder: typo.png"),
+        ("a.png -o m.jpg", "lossy"),
+        ("a.png -o out --suffix .jpg", "lossy"),
+        ("a.png -o m.png -m otzu", "no method 'otzu'"),
+        ("a.png -o m.png -m otsu -p lags=3", "its settings are classes"),
+        ("a.png -o m.png -m otsu -p classes=one", "classes must be an integer"),
+        ("a.png -o m.png -p classes", "KEY=VALUE"),
+        ("a.png -o m.png -m manual", "needs threshold"),
+        ("a.png -o m.png --crop 1,2", "--crop takes"),
+        ("a.png -o m.png --channel pink", "--channel takes"),
+        ("a.png -o m.png --axes QYX", "--axes takes"),
+        ("a.png -o m.png --denoise -1", "--denoise takes"),
+        ("a.png -o m.png --max-size big", "--max-size takes"),
+        ("a.png -o m.png --foreground grey", "bright"),
+        ("a.png -o m.png --threads 0", "--threads"),
+        ("a.png -o m.png --mask none.png", "none.png"),
+        ("a.png -o ./a.png --overwrite", "never overwritten"),
+        (". -o .", "holds the inputs"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_changes_nothing(command, line, cause):
+    outcome = command(f"segment {line}")
+    assert (outcome.code, outcome.out, outcome.err.count("\n")) == (2, "", 1)
+    assert cause in outcome.err
+    assert list(Path().iterdir()) == [Path("a.png")]
+    assert_array_equal(gs.read("a.png"), field())
+
+
+def test_an_output_is_replaced_only_when_asked(command):
+    Path("m.png").write_text("mine")
+    assert command("segment a.png -o m.png -m otsu").code == 2
+    assert Path("m.png").read_text() == "mine"
+    assert command("segment a.png -o m.png -m otsu --overwrite").code == 0
+    assert_array_equal(gs.read("m.png"), (field() > 99) * 255)
+
+
+def test_a_name_cannot_steer_the_terminal(command):
+    Path("[red]\x1b[2J\n.png").write_text("not an image")
+    outcome = command("segment -o m.png", "[red]\x1b[2J\n.png")
+    assert outcome.code == 1
+    assert outcome.err.startswith(r"error: cannot read [red]\x1b[2J\n.png: it is not PNG")
+
+
+def test_the_size_limit_can_be_set(command):
+    assert "over the limit of 1 kB" in command("segment a.png -o m.png --max-size 1kB").err
+    assert command("segment a.png -o m.png --max-size 2kB").code == 0

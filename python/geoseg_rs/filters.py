@@ -97,7 +97,7 @@ def shrink(block: Plane | Floats, size: Sequence[int], anchor: Sequence[int] | N
     view = _view(block)
     start = np.subtract(view.plane.origin, anchor or 0)
     cells = Cells(tuple(size), tuple(np.mod(start, size).tolist()))
-    means = np.empty(-(-np.add(view.plane.shape, cells.offset) // size), np.float32)
+    means = np.empty((-(-np.add(view.plane.shape, cells.offset) // size)).tolist(), np.float32)
     _core.filter_shrink(view, cells, means)
     return Grid(means, cells)
 

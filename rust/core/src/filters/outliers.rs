@@ -71,18 +71,20 @@ pub fn outliers(source: &Source, tolerance: f32) -> Vec<[usize; 2]> {
         .collect()
 }
 
-/// A quick test that nearly every pixel fails: is it above, or below, all but one of the four
-/// nearest? Returns whether any pixel passed.
+/// A quick test that nearly every pixel fails: is it above, or below, all but one of its
+/// neighbours in the slice? Returns whether any pixel passed.
 fn mark_lonely([above, row, below, ..]: &[Vec<f32>; 5], tolerance: f32, marks: &mut [u8]) -> bool {
     let width = marks.len();
-    let (left, middle, right) = (&row[..width], &row[1..=width], &row[2..width + 2]);
-    let (above, below) = (&above[1..=width], &below[1..=width]);
+    let middle = &row[1..=width];
+    let (a, b, c) = (&above[..width], &above[1..=width], &above[2..][..width]);
+    let (d, e) = (&row[..width], &row[2..][..width]);
+    let (f, g, h) = (&below[..width], &below[1..=width], &below[2..][..width]);
     vectorised!({
         let mut any = 0;
         for x in 0..width {
             let (low, high) = (middle[x] - tolerance, middle[x] + tolerance);
             let (mut reach_up, mut reach_down) = (0u32, 0u32);
-            for other in [left[x], right[x], above[x], below[x]] {
+            for other in [a[x], b[x], c[x], d[x], e[x], f[x], g[x], h[x]] {
                 reach_up += u32::from(other >= low);
                 reach_down += u32::from(other <= high);
             }

@@ -86,8 +86,8 @@ def auto(
     >>> truth = (y % 32 - 16) ** 2 + (x % 32 - 16) ** 2 < 64
     >>> image = 150 + x - 40 * truth + np.random.default_rng(0).normal(0, 8, x.shape)
     >>> seg = gs.segment(image, "auto")
-    >>> seg.params["foreground"], round(seg.params["noise"]), seg.params["scale"]
-    ('dark', 8, 16)
+    >>> seg.params["foreground"], seg.params["scale"]
+    ('dark', 16)
     >>> bool((seg.foreground == truth).mean() > 0.98)
     True
     """

@@ -111,7 +111,7 @@ def _rim(area: Array) -> Array:
     for here, after in _neighbours(area):
         core[here] &= area[after]
         core[after] &= area[here]
-        core[(*here[:-1], [0, -1])] = False
+        core.swapaxes(0, len(here) - 1)[[0, -1]] = False
     return area & ~core
 
 

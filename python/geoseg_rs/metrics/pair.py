@@ -130,7 +130,7 @@ def each_truth(truth: Truth) -> list[Labels]:
     if isinstance(truth, str | os.PathLike):
         return list(read_truth(truth))
     if not isinstance(truth, list | tuple):
-        return [truth]  # type: ignore[list-item]
+        return [truth]
     if not truth:
         raise ValueError("truth is an empty list; give at least one")
     several = isinstance(truth[0], str | os.PathLike | Segmentation | Image) or (

@@ -11,7 +11,6 @@ from geoseg_rs.image import ImageLike
 from geoseg_rs.metrics.metric import SCORES, public
 from geoseg_rs.metrics.pair import NOTHING_TO_SCORE, Labels, Pair, Truth, mean, pairs_of
 from geoseg_rs.selection.plane import Plane
-from geoseg_rs.summaries.bins import Extent
 from geoseg_rs.threads import ThreadLimit
 
 
@@ -127,7 +126,7 @@ def psnr(
 
 def _psnr(pair: Pair, data_range: float | None = None) -> float:
     if not pair.are_labels and (sums := _differences(pair)).grey:
-        error, peak = sums.squared / sums.pixels, data_range or _range_of(pair)
+        error, peak = sums.squared / sums.pixels, data_range or _range_of(pair, sums)
     else:
         error, peak = pair.overlap.mean_absolute_error, 1
     return 20 * math.log10(peak) - 10 * math.log10(error) if error else math.inf
@@ -140,21 +139,26 @@ class _Differences(NamedTuple):
     pixels: int
     absolute: float
     squared: float
-    grey: int
-    """The number of blocks with a value that no mask holds."""
+    low: float
+    high: float
+    grey: bool
+    """Whether a value occurs that no mask holds."""
 
     def merge(self, other: Self) -> "_Differences":
-        return _Differences(*(a + b for a, b in zip(self, other, strict=True)))  # type: ignore[arg-type]
-
-
-def _channels(pair: Pair) -> range:
-    sides = (pair.prediction, pair.truth)
-    return range(max(side.shape[-1] if side.ndim > len(pair.axes) else 1 for side in sides))
+        return _Differences(
+            self.pixels + other.pixels,
+            self.absolute + other.absolute,
+            self.squared + other.squared,
+            min(self.low, other.low),
+            max(self.high, other.high),
+            self.grey or other.grey,
+        )
 
 
 def _differences(pair: Pair) -> _Differences:
-    merge = _Differences.merge
-    sums = reduce(merge, (pair.reduce(_block_differences, c, merge) for c in _channels(pair)))
+    sides, merge = (pair.prediction, pair.truth), _Differences.merge
+    channels = max(side.shape[-1] if side.ndim > len(pair.axes) else 1 for side in sides)
+    sums = reduce(merge, (pair.reduce(_block_differences, c, merge) for c in range(channels)))
     if not sums.pixels:
         raise NoValidPixelError(NOTHING_TO_SCORE)
     return sums
@@ -164,16 +168,8 @@ def _block_differences(prediction: Plane, truth: Plane) -> _Differences:
     return _Differences(*_core.differences(prediction, truth))
 
 
-def _range_of(pair: Pair) -> float:
+def _range_of(pair: Pair, sums: _Differences) -> float:
     dtypes = [side.dtype for side in (pair.prediction, pair.truth)]
     if small := [dtype.itemsize for dtype in dtypes if dtype.kind in "iu" and dtype.itemsize <= 2]:
         return float(256 ** max(small) - 1)
-    parts = (pair.reduce(_block_extent, c, Extent.merge) for c in _channels(pair))
-    low, high, *_ = reduce(Extent.merge, parts)
-    return 1.0 if 0 <= low <= high <= 1 else high - low
-
-
-def _block_extent(prediction: Plane, truth: Plane) -> Extent:
-    sides = (prediction, Plane(truth.pixels, prediction.mask))
-    found = (_core.extent(side, None, None) or (0, 0, 0, True) for side in sides)
-    return reduce(Extent.merge, (Extent(*each) for each in found))
+    return 1.0 if 0 <= sums.low <= sums.high <= 1 else sums.high - sums.low

@@ -47,15 +47,14 @@ class Contingency:
     @classmethod
     def of_cells(cls, predicted: Array, true: Array, counts: Array) -> Self:
         """Return the table of pairs that come in any order, and any number of times."""
-        predicted, rows = np.unique(predicted, return_inverse=True)
-        true, columns = np.unique(true, return_inverse=True)
+        (predicted, rows), (true, columns) = _ranked(predicted), _ranked(true)
         keys = rows * len(true) + columns
-        order = np.argsort(keys, kind="stable")
-        starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
-        kept = order[starts]
-        return cls(
-            predicted, true, rows[kept], columns[kept], np.add.reduceat(counts[order], starts)
-        )
+        if (keys[1:] <= keys[:-1]).any():
+            order = np.argsort(keys, kind="stable")
+            starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+            rows, columns = rows[order[starts]], columns[order[starts]]
+            counts = np.add.reduceat(counts[order], starts)
+        return cls(predicted, true, rows, columns, counts)
 
     def __add__(self, other: Self) -> Self:
         if not isinstance(other, Contingency):
@@ -168,14 +167,16 @@ def count_labels(prediction: "Plane", truth: "Plane") -> Contingency:
     bits = [array.view(f"u{array.itemsize}") for array in arrays]
     cells = _core.contingency(bits[0], bits[1], prediction).T
     first, second = (cells[i].astype(bits[i].dtype).view(arrays[i].dtype) for i in (0, 1))
-    kept = np.isfinite(second)
-    for name, ids in [("prediction", first[kept]), ("truth", second[kept])]:
+    counts = cells[2].astype(np.int64)
+    if second.dtype.kind == "f":
+        first, second, counts = (each[np.isfinite(second)] for each in (first, second, counts))
+    for name, ids in [("prediction", first), ("truth", second)]:
         if ids.dtype.kind == "f" and (fractions := ids[ids % 1 != 0]).size:
             raise ValueError(
                 f"{name} holds the value {fractions[0]}, but labels must be whole numbers; "
                 "threshold a grey image or a map of probabilities first"
             )
-    return Contingency.of_cells(first[kept], second[kept], cells[2, kept].view(np.int64))
+    return Contingency.of_cells(first, second, counts)
 
 
 def count_foreground(prediction: "Plane", truth: "Plane") -> Contingency:
@@ -183,6 +184,15 @@ def count_foreground(prediction: "Plane", truth: "Plane") -> Contingency:
     counts = np.array(_core.overlap(prediction, truth), np.int64)
     cases = np.flatnonzero(counts)
     return Contingency(np.arange(2), np.arange(2), cases // 2, cases % 2, counts[cases])
+
+
+def _ranked(ids: Array) -> tuple[Array, Array]:
+    """Return the distinct ids, and the place of each id among them."""
+    if ids.dtype.kind not in "iu" or not ids.size or not 0 <= ids.min() <= ids.max() < ids.size:
+        return np.unique(ids, return_inverse=True)
+    # Small ids need no sorting.
+    present = np.bincount(ids.astype(np.intp, copy=False)) > 0
+    return np.flatnonzero(present).astype(ids.dtype), (present.cumsum() - 1)[ids]
 
 
 def _joined(first: Array, second: Array) -> Array:

@@ -84,12 +84,11 @@ def as_ids(image: Image) -> Image:
 def _read_mat(path: Path) -> list[Array]:
     from scipy.io import loadmat
 
-    with path.open("rb") as file:
-        try:
-            stored = loadmat(file, variable_names=["groundTruth", "segs"])
-        except Exception as error:
-            # The reader meets damaged files with errors of every type.
-            raise ValueError(f"cannot read {path}: {error}") from error
+    try:
+        stored = loadmat(str(path), variable_names=["groundTruth", "segs"])
+    except Exception as error:
+        # The reader meets damaged files with errors of every type.
+        raise ValueError(f"cannot read {path}: {error}") from error
     cells = stored.get("groundTruth", stored.get("segs", np.empty(0)))
     found = [_segmentation(cell) for cell in cells.ravel()] if cells.dtype.kind in "OV" else []
     if not found or not all(labels.ndim == 2 and labels.dtype.kind in "buif" for labels in found):

@@ -40,8 +40,7 @@ fn contingency<'py>(
 ) -> PyResult<Bound<'py, PyArray2<u64>>> {
     let (first, second, within) = (first.labels()?, second.labels()?, within.image()?);
     let cells = run(py, || metrics::contingency(&*first, &*second, &within))?;
-    let rows: Vec<_> = cells.into_iter().map(|((a, b), n)| [a, b, n]).collect();
-    Ok(Array2::from(rows).into_pyarray(py))
+    Ok(Array2::from(cells).into_pyarray(py))
 }
 
 #[pyfunction]
@@ -50,12 +49,23 @@ fn overlap(py: Python, first: Plane, second: Plane) -> PyResult<[u64; 4]> {
     run(py, || metrics::overlap(&first, &second))
 }
 
-/// The pixels, the absolute and the squared differences, and whether either image is no mask.
+/// The fields of `metrics::Differences`.
 #[pyfunction]
-fn differences(py: Python, first: Plane, second: Plane) -> PyResult<(u64, f64, f64, bool)> {
+fn differences(
+    py: Python,
+    first: Plane,
+    second: Plane,
+) -> PyResult<(u64, f64, f64, f64, f64, bool)> {
     let (first, second) = (first.image()?, second.image()?);
     let sums = run(py, || metrics::differences(&first, &second))?;
-    Ok((sums.pixels, sums.absolute, sums.squared, sums.grey))
+    Ok((
+        sums.pixels,
+        sums.absolute,
+        sums.squared,
+        sums.low,
+        sums.high,
+        sums.grey,
+    ))
 }
 
 #[pyfunction]

@@ -14,8 +14,8 @@ const DENSE: usize = 512;
 /// Stretches of one pair that are shorter than this, on average, do not repay a hash.
 const SHORT: usize = 8;
 
-/// A pair of ids and its number of pixels.
-pub type Cell = ((u64, u64), u64);
+/// The first id, the second id, and their number of pixels.
+pub type Cell = [u64; 3];
 
 /// A label image. Ids are only told apart, so any dtype serves as the unsigned one of its size.
 pub trait Labels: Sync {
@@ -39,8 +39,7 @@ fn widen<'a, T: Copy + Into<u64> + 'a>(ids: impl Iterator<Item = &'a T>, out: &m
     }
 }
 
-/// The pairs of ids at the valid pixels of `within`, in ascending order. A pair may occur once for
-/// each thread.
+/// The pairs of ids at the valid pixels of `within`, in ascending order.
 pub fn contingency(first: &dyn Labels, second: &dyn Labels, within: &Image) -> Vec<Cell> {
     let start = || (Counter::default(), [0; WIDTH], [0; WIDTH], Vec::new());
     let states = within.fold_runs(WIDTH, start, |(counter, a, b, scratch), run| {
@@ -50,9 +49,8 @@ pub fn contingency(first: &dyn Labels, second: &dyn Labels, within: &Image) -> V
         second.read(*z, *y, x.clone(), b);
         counter.add(a, b, within.valid(run, scratch));
     });
-    let mut cells: Vec<_> = states.into_iter().flat_map(|s| s.0.cells()).collect();
-    cells.sort();
-    cells
+    let counters = states.into_iter().map(|state| state.0);
+    counters.reduce(Counter::merge).unwrap_or_default().cells()
 }
 
 #[derive(Default)]
@@ -99,11 +97,35 @@ impl Counter {
         }
     }
 
-    fn cells(self) -> impl Iterator<Item = Cell> {
-        let dense = (0..).zip(self.dense).filter(|&(_, count)| count > 0);
-        let pair = |index: u64| (index / DENSE as u64, index % DENSE as u64);
-        let dense = dense.map(move |(index, count)| (pair(index), count));
-        dense.chain(self.sparse)
+    fn merge(mut self, mut other: Self) -> Self {
+        if self.dense.is_empty() {
+            std::mem::swap(&mut self.dense, &mut other.dense);
+        }
+        for (total, count) in self.dense.iter_mut().zip(other.dense) {
+            if count > 0 {
+                *total += count;
+            }
+        }
+        for (pair, count) in other.sparse {
+            *self.sparse.entry(pair).or_default() += count;
+        }
+        self
+    }
+
+    fn cells(self) -> Vec<Cell> {
+        let mut cells = Vec::with_capacity(self.dense.len() + self.sparse.len());
+        for (a, row) in (0..).zip(self.dense.chunks(DENSE)) {
+            let occurring = (0..).zip(row).filter(|&(_, &count)| count > 0);
+            cells.extend(occurring.map(|(b, &count)| [a, b, count]));
+        }
+        cells.extend(self.sparse.into_iter().map(|((a, b), count)| [a, b, count]));
+        cells.sort();
+        cells.dedup_by(|next, kept| {
+            let same = next[..2] == kept[..2];
+            kept[2] += if same { next[2] } else { 0 };
+            same
+        });
+        cells
     }
 }
 
@@ -139,6 +161,6 @@ mod tests {
         let mask = array![[[1, 9, 0, 1]]];
         let within = Image::new(a.view(), Some(mask.view()));
         let cells = contingency(&a.view(), &b.view(), &within);
-        assert_eq!(cells, [((1, u64::MAX), 2), ((2, 0), 1)]);
+        assert_eq!(cells, [[1, u64::MAX, 2], [2, 0, 1]]);
     }
 }

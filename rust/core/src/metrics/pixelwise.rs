@@ -28,21 +28,28 @@ pub fn overlap(first: &Image, second: &Image) -> [u64; 4] {
 }
 
 /// Sums over the differences of two images.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Differences {
     pub pixels: u64,
     pub absolute: f64,
     pub squared: f64,
+    /// The least and the greatest value of either image.
+    pub low: f64,
+    pub high: f64,
     /// Whether a value occurs that no mask holds: one other than 0, 1, 255 and 65,535.
     pub grey: bool,
 }
 
 impl Differences {
-    fn add(&mut self, other: &Self) {
-        self.pixels += other.pixels;
-        self.absolute += other.absolute;
-        self.squared += other.squared;
-        self.grey |= other.grey;
+    fn merge(self, other: Self) -> Self {
+        Self {
+            pixels: self.pixels + other.pixels,
+            absolute: self.absolute + other.absolute,
+            squared: self.squared + other.squared,
+            low: self.low.min(other.low),
+            high: self.high.max(other.high),
+            grey: self.grey | other.grey,
+        }
     }
 }
 
@@ -63,24 +70,26 @@ pub fn differences(first: &Image, second: &Image) -> Differences {
     });
     let mut parts: Vec<_> = states.into_iter().flat_map(|state| state.0).collect();
     parts.sort_by_key(|(place, _)| *place);
-    let mut total = Differences::default();
-    parts.iter().for_each(|(_, part)| total.add(part));
-    total
+    let parts = parts.into_iter().map(|(_, part)| part);
+    parts.fold(sum_differences(&[], &[]), Differences::merge)
 }
 
 #[inline(always)]
 fn sum_differences(a: &[f64], b: &[f64]) -> Differences {
     let (mut pixels, mut absolute, mut squared) = ([0u64; LANES], [0.0; LANES], [0.0; LANES]);
-    for (a, b) in a
-        .as_chunks::<LANES>()
-        .0
-        .iter()
-        .zip(b.as_chunks::<LANES>().0)
-    {
+    let (mut low, mut high) = ([f64::INFINITY; LANES], [f64::NEG_INFINITY; LANES]);
+    let (a, b) = (a.as_chunks::<LANES>().0, b.as_chunks::<LANES>().0);
+    let least = |a: f64, b: f64| if a < b { a } else { b };
+    let most = |a: f64, b: f64| if a > b { a } else { b };
+    for (a, b) in a.iter().zip(b) {
         for lane in 0..LANES {
             let gap = (a[lane] - b[lane]).abs();
+            // Where either is NaN, so are both, and each comparison fails.
+            let (a, b) = (a[lane] + 0.0 * gap, b[lane] + 0.0 * gap);
+            low[lane] = least(least(a, b), low[lane]);
+            high[lane] = most(most(a, b), high[lane]);
             pixels[lane] += u64::from(gap >= 0.0);
-            let gap = if gap > 0.0 { gap } else { 0.0 };
+            let gap = most(gap, 0.0);
             absolute[lane] += gap;
             squared[lane] += gap * gap;
         }
@@ -89,6 +98,8 @@ fn sum_differences(a: &[f64], b: &[f64]) -> Differences {
         pixels: pixels.iter().sum(),
         absolute: absolute.iter().sum(),
         squared: squared.iter().sum(),
+        low: low.into_iter().fold(f64::INFINITY, least),
+        high: high.into_iter().fold(f64::NEG_INFINITY, most),
         grey: false,
     }
 }

@@ -13,7 +13,7 @@ from geoseg_rs.selection.plane import Plane
 from geoseg_rs.steps.background import Window
 from geoseg_rs.summaries.transects import Layout, Transects
 
-_MARGIN = 1.25
+MARGIN = 1.25
 """An object's brightest part clears Otsu's split by this factor; a smudge just reaches it."""
 _SEPARATED = 2.0
 """In pure noise, Otsu's split lies about 1.1 spreads above the median of the darker class."""
@@ -53,7 +53,7 @@ def split(transects: Transects, sigma: float, structured: bool) -> Split:
     if lower < (least := level + (threshold - level) / _CAPTURED):
         glaring, objects = (np.count_nonzero(values > cut) for cut in (threshold, lower))
         threshold = lower if 2 * glaring < objects else least
-    return Split(level, _MARGIN * (threshold - level), False)
+    return Split(level, MARGIN * (threshold - level), False)
 
 
 def _otsu(values: Array, levels: int = 1024) -> float:

@@ -1,5 +1,6 @@
 """Folders of files: names, rows, and what a second run does."""
 
+import errno
 import json
 import shutil
 from pathlib import Path
@@ -136,6 +137,21 @@ def test_a_failure_owns_up_to_an_old_output(command):
     Path("in/001.tif").write_text("spoilt")
     assert command(OTSU).code == 1
     assert table()[1]["message"].endswith("001.tif is from an earlier run")
+
+
+def test_a_full_disk_stops_the_run_and_the_same_command_finishes_it(command, monkeypatch):
+    def fill(finished, path, **options):
+        if len(times()) == 2:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        finished.rename(path)
+
+    save_fields(6)
+    with monkeypatch.context() as patch:
+        patch.setattr("geoseg_rs.batch.run.put_in_place", fill)
+        outcome = command(OTSU)
+    assert (outcome.code, outcome.err.count("\n")) == (1, 1)
+    assert sorted(row["status"] for row in table()) == ["ok"] * 2 + ["pending"] * 4
+    assert "4 segmented, 2 already done" in command(OTSU).err
 
 
 def test_separate_commands_add_to_one_table(command):

@@ -287,6 +287,41 @@ def test_a_truncated_picture_is_an_error_that_names_it(tmp_path, name, share):
         gs.read(path)
 
 
+@pytest.mark.parametrize("byteorder", "<>")
+@pytest.mark.parametrize("pixels", [GREY, STACK[0], GREY[:1]])
+def test_a_plain_frame_is_the_same_by_either_decoder(tiff, monkeypatch, byteorder, pixels):
+    path = tiff(pixels, byteorder=byteorder, rowsperstrip=3, resolution=(2, 4), resolutionunit=3)
+    with monkeypatch.context() as patch:
+        patch.delattr("geoseg_rs.io.formats.tiff.decode")
+        quick = gs.read(path)
+    monkeypatch.setattr("geoseg_rs.io.formats.tiff_frame.decode", lambda request: None)
+    general = gs.read(path)
+    assert (quick.spacing, quick.unit) == (general.spacing, general.unit) != ({}, None)
+    assert_array_equal(quick.pixels, general.pixels, strict=True)
+    assert_array_equal(quick.pixels, pixels)
+
+
+@pytest.mark.parametrize("missing", [1, 50, 500])
+def test_a_truncated_frame_is_not_filled_in(tiff, missing):
+    path = tiff(STACK[0], rowsperstrip=7)
+    path.write_bytes(path.read_bytes()[:-missing])
+    with pytest.raises(ValueError, match="cannot read"):
+        gs.read(path)
+
+
+def test_files_from_other_programs(data):
+    for path in [*(data / "formats").iterdir(), data / "blank/L01_s2.tif"]:
+        if path.name == "multipage.tiff":
+            with pytest.raises(ValueError, match="unlike size"):
+                gs.read(path)
+        elif (image := gs.read(path)).axes in ("YX", "YXS") and image.dtype in (bool, np.uint8):
+            with PIL.Image.open(path) as picture:
+                shown = np.asarray(PIL.ImageOps.exif_transpose(picture).convert("RGBA"))[..., :3]
+            scale = 255 if image.dtype == bool else 17 if path.name.startswith("hopper4") else 1
+            ours = np.atleast_3d(image.pixels).astype(int) * scale
+            assert np.abs(ours - shown).mean() < 1, path.name
+
+
 def test_the_size_limit_can_be_set(tiff):
     with pytest.raises(ValueError, match="600 bytes, which is over the limit of 599 bytes"):
         gs.read(tiff(GREY), max_bytes=599)

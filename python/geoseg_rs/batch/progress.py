@@ -1,6 +1,5 @@
 """Progress bars, which appear only on a terminal."""
 
-import multiprocessing
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -35,7 +34,9 @@ def file_progress(*, wanted: bool) -> Iterator[Callable[[int, int], None]]:
 
 def block_progress() -> AbstractContextManager[Any]:
     """Show a bar for each pass over the blocks of an image, unless that is one file of many."""
-    if not sys.stderr.isatty() or multiprocessing.parent_process():
+    from multiprocessing import parent_process
+
+    if not sys.stderr.isatty() or parent_process():
         return nullcontext()
     import dask.config
     from dask.diagnostics.progress import ProgressBar

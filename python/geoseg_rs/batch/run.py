@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from geoseg_rs import __version__
@@ -74,7 +74,8 @@ class _Run:
         defaults = {name: setting.default for name, setting in settings.items()}
         asked = [recipe.method, defaults | dict(recipe.settings), recipe.steps(), recipe.thresholds]
         self.asked = as_json([__version__, *asked])
-        self.base = journal.folder.resolve()
+        self.from_output = cache(partial(os.path.relpath, start=journal.folder.resolve()))
+        self.stale: set[str] = set()
         # Taken before reading, so that a file that changes meanwhile is done again next time.
         self.states = {name: _state_of_inputs(job) for name, job in jobs.items()}
 
@@ -127,6 +128,7 @@ class _Run:
                 lacks_table = self.recipe.table and entry.objects is None
                 if entry.inputs == self.states[name] and not (afresh or lacks_table):
                     continue
+                self.stale.add(name)
             elif os.path.lexists(path) and not (self.overwrite or self.jobs[name].problem):
                 in_the_way.append((path, entry))
             left.append(name)
@@ -144,10 +146,11 @@ class _Run:
         rows = [self._row(name, output=name, **plane) for plane in report.planes]
         request, path = self._request(name), self.journal.folder / name
         entry = Entry(request, self.states[name], state_of(staged), rows, report.objects)
-        may_replace = self.overwrite or self.journal.entry(name) is not None
+        may_replace = self.overwrite or name in self.stale
         self.journal.record(name, entry)
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
+            if "/" in name:
+                path.parent.mkdir(parents=True, exist_ok=True)
             put_in_place(staged, path, overwrite=may_replace)
         except OSError as error:
             return Failure.of(error)
@@ -155,7 +158,8 @@ class _Run:
 
     def _request(self, name: str) -> str:
         # Paths count from the output folder, so that a whole experiment can be moved.
-        files = [os.path.relpath(path, self.base) for path in _inputs(self.jobs[name])]
+        places = map(os.path.split, _inputs(self.jobs[name]))
+        files = [f"{self.from_output(folder or '.')}/{file}" for folder, file in places]
         return "\n".join([self.asked, *files])
 
     def _row(self, name: str, **cells: object) -> Row:

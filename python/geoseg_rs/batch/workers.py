@@ -1,15 +1,6 @@
-"""Run a function on many items, in local processes or on a cluster, whatever becomes of each."""
+"""Run a function on many items, whatever becomes of each."""
 
-import multiprocessing
-import os
-import signal
-import threading
-import time
-from collections import deque
-from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExecutor, wait
-from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -18,10 +9,6 @@ from geoseg_rs.threads import ThreadLimit
 
 T = TypeVar("T")
 R = TypeVar("R")
-
-# Items that take a millisecond travel in groups, or the messages would cost more than the work.
-_GROUP_SECONDS = 0.05
-_MAX_GROUP = 32
 
 
 @dataclass(frozen=True)
@@ -37,67 +24,19 @@ class Workers:
         """Yield each item with its result or failure, in any order. Close it to stop early."""
         if len(items) <= 1:
             # A lone image has all threads, or the whole cluster, for its own blocks.
-            yield from zip(items, _run_group(function, items, self.threads), strict=True)
-        elif self.client is not None:
-            slots = max(sum(self.client.nthreads().values()), 1)
-            cluster = self.client.get_executor(pure=False)
-            try:
-                yield from _feed(cluster, slots, 1, function, deque(items))
-            finally:
-                cluster.shutdown(wait=False)
+            yield from zip(items, run_group(function, items, self.threads), strict=True)
+            return
+        from geoseg_rs.batch import executors
+
+        if self.client is None:
+            yield from executors.in_processes(function, items, self.threads)
         else:
-            yield from self._map_locally(function, deque(items))
-
-    def _map_locally(
-        self, function: Callable[[T], R], queue: deque[T]
-    ) -> Iterator[tuple[T, R | Failure]]:
-        def run(queue: deque[T]) -> Iterator[tuple[T, R | Failure]]:
-            count = min(self.threads, len(queue))
-            with _processes(count) as pool:
-                yield from _feed(pool, count, self.threads // count, function, queue)
-
-        while queue:
-            suspects = []
-            for item, result in run(queue):
-                if result is _DIED:
-                    suspects.append(item)
-                else:
-                    yield item, result
-            # A death ends the whole pool. Alone, each item shows whether it was the cause.
-            for item in suspects:
-                yield from run(deque([item]))
+            yield from executors.on_cluster(function, items, self.client)
 
 
-_DIED = Failure("its process was killed or crashed, perhaps for want of memory")
+def run_group(function: Callable[[T], R], group: Sequence[T], threads: int) -> list[R | Failure]:
+    """Work through some items in this process, with at most so many threads."""
 
-
-def _feed(
-    executor: Executor, slots: int, threads: int, function: Callable[[T], R], queue: deque[T]
-) -> Iterator[tuple[T, R | Failure]]:
-    """Keep the executor busy but not flooded. Stop taking from `queue` if its pool breaks."""
-    running: dict[Future[list[R | Failure]], list[T]] = {}
-    start, finished, broken = time.monotonic(), 0, False
-    while running or (queue and not broken):
-        while queue and not broken and len(running) < 2 * slots:
-            rate = finished / slots / (time.monotonic() - start + 1e-9)
-            size = min(int(rate * _GROUP_SECONDS), _MAX_GROUP, len(queue) // (2 * slots))
-            group = [queue.popleft() for _ in range(max(size, 1))]
-            try:
-                running[executor.submit(_run_group, function, group, threads)] = group
-            except BrokenProcessPool:
-                queue.extendleft(group)
-                broken = True
-        for future in wait(running, return_when=FIRST_COMPLETED).done:
-            group, error = running.pop(future), future.exception()
-            finished += len(group)
-            if error is None:
-                yield from zip(group, future.result(), strict=True)
-            else:
-                failure = _DIED if isinstance(error, BrokenProcessPool) else Failure.of(error)
-                yield from ((item, failure) for item in group)
-
-
-def _run_group(function: Callable[[T], R], group: Sequence[T], threads: int) -> list[R | Failure]:
     def attempt(item: T) -> R | Failure:
         try:
             return function(item)
@@ -106,27 +45,3 @@ def _run_group(function: Callable[[T], R], group: Sequence[T], threads: int) -> 
 
     with ThreadLimit(threads):
         return list(map(attempt, group))
-
-
-@contextmanager
-def _processes(count: int) -> Iterator[Executor]:
-    others = set(multiprocessing.active_children())
-    with ProcessPoolExecutor(count, initializer=_start_worker) as pool:
-        try:
-            yield pool
-        except BaseException:
-            for worker in set(multiprocessing.active_children()) - others:
-                worker.kill()
-            raise
-
-
-def _start_worker() -> None:
-    """Leave Ctrl-C to the parent, and end with it however it ends."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-    def end_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-        os._exit(1)
-
-    threading.Thread(target=end_with_parent, daemon=True).start()

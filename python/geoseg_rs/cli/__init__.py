@@ -1,5 +1,6 @@
 """The ``geoseg-rs`` command: a module for each subcommand, and what they share."""
 
+import gc
 import os
 import sys
 
@@ -8,6 +9,10 @@ def main() -> None:
     """Run the command with the arguments of this process."""
     # Nothing here multiplies large matrices, and starting those threads is much of a short run.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make many objects and no garbage, so look for it seldom, and not on the way out.
+    gc.set_threshold(200_000)
     from geoseg_rs.cli.app import run
 
-    sys.exit(run(sys.argv[1:]))
+    code = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(code)

@@ -91,7 +91,7 @@ def read(
 
 
 def _recognise(path: Path) -> str:
-    if is_zarr(path):
+    if path.is_dir() and is_zarr(path):
         return "Zarr"
     with path.open("rb") as file:
         start = file.read(12)
@@ -103,6 +103,10 @@ def _recognise(path: Path) -> str:
 
 def _decode(request: Request, kind: str) -> list[Stored]:
     if kind == "Tiff":
+        from geoseg_rs.io.formats import tiff_frame
+
+        if frame := tiff_frame.decode(request):
+            return [frame]
         from geoseg_rs.io.formats import tiff
 
         return tiff.decode(request)

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from geoseg_rs.io.atomic import whole_file
 from geoseg_rs.io.finding import StrPath
 
+_OPERATOR = re.compile(r"[=+\-@]")
 # Spreadsheets in many locales also start a new cell at a semicolon or a tab.
 _FORMULA_START = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@])")
 
@@ -34,7 +35,8 @@ def csv_line(cells: Iterable[object]) -> str:
     line = io.StringIO()
     # The writer quotes only the line breaks that occur in its own line ending.
     csv.writer(line, lineterminator="\r\n").writerow(map(_safe, cells))
-    return line.getvalue()[:-2] + "\n"
+    # A file name need not be valid Unicode.
+    return line.getvalue()[:-2].encode("utf-8", "backslashreplace").decode() + "\n"
 
 
 def write_csv(
@@ -74,8 +76,7 @@ def write_csv(
 
 
 def _safe(cell: object) -> object:
-    if cell is None or isinstance(cell, numbers.Number):
+    if cell is None or (not isinstance(cell, str) and isinstance(cell, numbers.Number)):
         return cell
-    # A file name need not be valid Unicode.
-    text = str(cell).encode("utf-8", "backslashreplace").decode()
-    return _FORMULA_START.sub(r"\1'", text)
+    text = str(cell)
+    return _FORMULA_START.sub(r"\1'", text) if _OPERATOR.search(text) else text

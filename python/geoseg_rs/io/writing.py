@@ -120,7 +120,7 @@ def _fit(image: Image, suffix: str) -> Image:
         return image
     if suffix in _PILLOW_FORMATS:
         image = _one_plane(image, suffix)
-        types = types[:1] if "S" in image.axes else types
+        types = types[:1] if "S" in image.axes and suffix != ".png" else types
     pixels = image.pixels
     # ImageJ has no wide integers, and labels seldom need them.
     is_wide = pixels.dtype.kind in "iu" and pixels.itemsize > 2

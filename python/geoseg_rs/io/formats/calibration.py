@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from tifffile import TiffFile, TiffPage, TiffPageSeries
 
 Calibration = tuple[dict[str, float], str | None]
+Fraction = tuple[int, ...] | float
 
 # OME's symbol, the length in metres, and the other spellings, of which the last is OME-Zarr's.
 LENGTHS = {
@@ -71,8 +72,12 @@ def calibration(tiff: "TiffFile", series: "TiffPageSeries") -> Calibration:
         return _imagej(tiff.imagej_metadata or {}, page)
     if tiff.is_svs and (microns := re.search(r"MPP = ([\d.]+)", page.description)):
         return in_one_unit(dict.fromkeys("YX", (microns[1], "µm")))
-    y, x = _pixel_size(page)
-    unit = _RESOLUTION_UNITS.get(page.resolutionunit)
+    return from_resolution(*_resolution(page), page.resolutionunit)
+
+
+def from_resolution(down: Fraction, across: Fraction, unit_code: int) -> Calibration:
+    """Return what TIFF's own tags state, unless it is only the nominal resolution of a screen."""
+    y, x, unit = _pixel_size(down), _pixel_size(across), _RESOLUTION_UNITS.get(unit_code)
     inches = LENGTHS[length_symbol(unit) or "in"][0] / LENGTHS["in"][0]
     nominal = x == 1 or any(math.isclose(x * inches * dpi, 1, rel_tol=1e-3) for dpi in _NOMINAL_DPI)
     return ({}, None) if x == y and nominal else in_one_unit({"Y": (y, unit), "X": (x, unit)})
@@ -86,10 +91,13 @@ def ome_page_axis(tiff: "TiffFile") -> str:
     return varying[0] if len(varying) == 1 else "I"
 
 
-def _pixel_size(page: "TiffPage") -> tuple[float, float]:
-    fractions = (page.tags.valueof(name, (0, 1)) for name in ("YResolution", "XResolution"))
-    y, x = (length / pixels if pixels else 0.0 for pixels, length in fractions)
-    return y, x
+def _resolution(page: "TiffPage") -> tuple[Fraction, Fraction]:
+    return page.tags.valueof("YResolution", (0, 1)), page.tags.valueof("XResolution", (0, 1))
+
+
+def _pixel_size(resolution: Fraction) -> float:
+    pixels, length = resolution if isinstance(resolution, tuple) else (resolution, 1)
+    return length / pixels if pixels else 0.0
 
 
 def _imagej(metadata: dict[str, Any], page: "TiffPage") -> Calibration:
@@ -97,7 +105,7 @@ def _imagej(metadata: dict[str, Any], page: "TiffPage") -> Calibration:
         text = metadata.get(key, metadata.get("unit", _RESOLUTION_UNITS.get(page.resolutionunit)))
         return text and re.sub(r"\\u([0-9A-Fa-f]{4})", lambda m: chr(int(m[1], 16)), str(text))
 
-    y, x = _pixel_size(page)
+    y, x = map(_pixel_size, _resolution(page))
     if x == y == 1 and unit("unit") is None and "spacing" not in metadata:
         y = x = 0
     return in_one_unit(

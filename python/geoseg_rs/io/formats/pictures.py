@@ -34,10 +34,16 @@ def decode(request: Request, kind: str) -> list[Stored]:
 
 
 def encode(path: Path, image: Image, kind: str) -> None:
-    """Write one plane in the Pillow format `kind`."""
+    """Write one plane in the format that Pillow calls `kind`."""
+    pixels = np.ascontiguousarray(image)
     with path.open("wb") as file:
-        # The higher levels take several times as long, and masks are small at any.
-        PIL.Image.fromarray(np.asarray(image)).save(file, kind, compress_level=1)
+        if kind == "PNG":
+            from imagecodecs import PNG, png_encode
+
+            # Labels are runs. Pillow would try every filter on every row, which is much slower.
+            file.write(png_encode(pixels, 1, strategy=PNG.STRATEGY.RLE, filter=PNG.FILTER.SUB))
+        else:
+            PIL.Image.fromarray(pixels).save(file, kind)
 
 
 def _png_depth(path: Path) -> int:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import imagecodecs
 import numpy as np
 import tifffile
 
@@ -17,6 +18,7 @@ from geoseg_rs.io.stored import Array
 _IMAGEJ_ORDER = "TZCYXS"
 # Offsets have 32 bits, and compression may gain nothing.
 _CLASSIC_BYTES = 2**32 - 2**26
+_STRIP_BYTES = 2**20
 _PLACE = np.dtype([("file", "u8"), ("offset", "i8"), ("count", "i8")])
 
 
@@ -33,16 +35,14 @@ def encode(path: Path, image: Image, *, ome: bool) -> None:
         dialect = {"imagej": True, "metadata": _imagej_metadata(image, axes)}
         if "X" in image.spacing and "Y" in image.spacing:
             dialect["resolution"] = 1 / image.spacing["X"], 1 / image.spacing["Y"]
-    with path.open("wb") as file:
-        tifffile.imwrite(
-            file,
-            _in_order(image, axes),
-            photometric="rgb" if "S" in axes else "minisblack",
-            compression="zlib",
-            compressionargs={"level": 1},
-            maxworkers=1,
-            **dialect,
-        )
+    pixels, y = _in_order(image, axes), axes.index("Y")
+    rows = min(max(_STRIP_BYTES // pixels[(0,) * (y + 1)].nbytes, 1), pixels.shape[y])
+    strips = (
+        _deflate(pixels[page][top : top + rows])
+        for page in np.ndindex(pixels.shape[:y])
+        for top in range(0, pixels.shape[y], rows)
+    )
+    _write(path, strips, pixels, axes, rowsperstrip=rows, **dialect)
 
 
 def encode_in_blocks(path: Path, image: Image, alongside: Sequence[Array]) -> Sequence[Any]:
@@ -63,27 +63,33 @@ def encode_in_blocks(path: Path, image: Image, alongside: Sequence[Array]) -> Se
     try:
         tasks = pixels.map_blocks(_spool_block, spool, tile, chunks=grid, meta=np.empty(0, _PLACE))
         places, *results = compute_together(tasks, *alongside)
-        with path.open("wb") as file:
-            tifffile.imwrite(
-                file,
-                _spooled_tiles(spool, places),
-                shape=pixels.shape,
-                dtype=pixels.dtype,
-                tile=(TILE, TILE),
-                photometric="rgb" if "S" in axes else "minisblack",
-                compression="zlib",
-                bigtiff=True,
-                ome=True,
-                metadata=_ome_metadata(image, axes),
-            )
+        dialect = {"ome": True, "bigtiff": True, "metadata": _ome_metadata(image, axes)}
+        _write(path, _spooled_tiles(spool, places), pixels, axes, tile=(TILE, TILE), **dialect)
     finally:
         shutil.rmtree(spool, ignore_errors=True)
     return results
 
 
-def _spool_block(block: Array, spool: Path, tile: tuple[int, ...]) -> Array:
-    from imagecodecs import deflate_encode
+def _write(path: Path, segments: Iterator[bytes], like: Array, axes: str, **layout: Any) -> None:
+    with path.open("wb") as file:
+        tifffile.imwrite(
+            file,
+            segments,
+            shape=like.shape,
+            dtype=like.dtype,
+            photometric="rgb" if "S" in axes else "minisblack",
+            compression="zlib",
+            **layout,
+        )
 
+
+def _deflate(segment: Array) -> bytes:
+    """On masks, zlib-ng is six times as fast as the library that tifffile would choose."""
+    samples: Any = np.ascontiguousarray(segment)
+    return bytes(imagecodecs.zlibng_encode(samples, level=1))
+
+
+def _spool_block(block: Array, spool: Path, tile: tuple[int, ...]) -> Array:
     # Named at random, so that a task that runs again never writes where its first run does.
     name = int.from_bytes(os.urandom(8))
     places = np.empty([-(-n // side) for n, side in zip(block.shape, tile, strict=True)], _PLACE)
@@ -92,7 +98,7 @@ def _spool_block(block: Array, spool: Path, tile: tuple[int, ...]) -> Array:
             part = block[tuple(slice(i * n, (i + 1) * n) for i, n in zip(index, tile, strict=True))]
             whole = np.zeros(tile, block.dtype)
             whole[tuple(map(slice, part.shape))] = part
-            places[index] = name, file.tell(), file.write(deflate_encode(whole.tobytes(), level=1))
+            places[index] = name, file.tell(), file.write(_deflate(whole))
     return places
 
 

@@ -36,7 +36,6 @@ def deviation(histogram: Histogram) -> float:
     return math.sqrt(np.average((levels - np.average(levels, weights=counts)) ** 2, weights=counts))
 
 
-def require_valid_label(name: str, labels: Array, plane: Plane) -> None:
-    """Raise if no valid pixel has a label."""
-    if not np.max(labels, initial=0, where=True if plane.valid is None else plane.valid):
-        raise MethodError(f"{name} marks no valid pixel; at least one must have a label above 0")
+def unmarked(name: str) -> MethodError:
+    """Return the error for seeds or markers from which nothing can grow."""
+    return MethodError(f"{name} marks no valid pixel; at least one must have a label above 0")

@@ -8,7 +8,7 @@ import numpy as np
 from geoseg_rs import _core
 from geoseg_rs.arrays import Array
 from geoseg_rs.methods.gradient import gradient_of
-from geoseg_rs.methods.partition import bins_of, blank_labels, deviation, require_valid_label
+from geoseg_rs.methods.partition import bins_of, blank_labels, deviation, unmarked
 from geoseg_rs.registry.method import Outcome, image_method
 from geoseg_rs.registry.settings import Setting
 from geoseg_rs.selection.plane import Plane
@@ -51,7 +51,8 @@ def watershed(
     """
     surface, unit = _surface(plane, relief)
     if markers is not None:
-        require_valid_label("markers", markers, plane)
+        if not (markers if plane.valid is None else markers * plane.valid).max():
+            raise unmarked("markers")
         return Outcome(flood(surface, markers, lines))
     if depth is None:
         histogram = surface.histogram()

@@ -1,13 +1,14 @@
 //! Bindings of `geoseg_core::regions`. Arrays of labels are in C order.
 
-use geoseg_core::regions::{self, Operator, Terrain};
+use geoseg_core::regions::{self, Criterion, Grower, Operator, Splitter, Terrain};
 use numpy::{PyReadonlyArrayDyn, PyReadwriteArrayDyn};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use crate::arrays::{Number, Plane, PyBins, volume_mut};
+use crate::arrays::{Number, Plane, PyBins, volume, volume_mut};
 use crate::runtime::run;
 
-crate::export!(gradient, deep_minima, flood);
+crate::export!(gradient, deep_minima, flood, grow, split_merge);
 
 #[pyfunction]
 fn gradient(
@@ -55,4 +56,67 @@ fn flood(
     run(py, || {
         regions::flood(Terrain::new(&image, &bins.0), markers, lines, out);
     })
+}
+
+#[derive(FromPyObject)]
+enum Levels<'py> {
+    Bytes(PyReadonlyArrayDyn<'py, u8>),
+    Words(PyReadonlyArrayDyn<'py, u16>),
+}
+
+/// Returns the highest label. With seeds, labels that fit in a byte are left in `taken`.
+#[pyfunction]
+fn grow(
+    py: Python,
+    levels: Levels,
+    mut taken: PyReadwriteArrayDyn<u8>,
+    seeds: Option<PyReadonlyArrayDyn<u32>>,
+    criterion: &str,
+    tolerance: f64,
+    mut out: PyReadwriteArrayDyn<u32>,
+) -> PyResult<u32> {
+    let criterion = match criterion {
+        "mean" => Criterion::Mean,
+        "seed" => Criterion::Seed,
+        "range" => Criterion::Range,
+        _ => return Err(PyValueError::new_err(format!("no criterion {criterion:?}"))),
+    };
+    let labels = (taken.as_slice_mut()?, out.as_slice_mut()?);
+    let seeds = seeds.as_ref().map(|seeds| seeds.as_slice()).transpose()?;
+    macro_rules! grow {
+        ($levels:ident) => {{
+            let image = ($levels.as_slice()?, volume(&$levels)?.dim().into());
+            let grower = Grower::new(image, labels, criterion, tolerance);
+            run(py, || match seeds {
+                Some(seeds) => grower.grow_seeds(seeds),
+                None => grower.grow_everywhere(),
+            })
+        }};
+    }
+    match levels {
+        Levels::Bytes(levels) => grow!(levels),
+        Levels::Words(levels) => grow!(levels),
+    }
+}
+
+#[pyfunction]
+fn split_merge(
+    py: Python,
+    levels: PyReadonlyArrayDyn<u16>,
+    valid: PyReadonlyArrayDyn<u8>,
+    tolerance: f64,
+    block: usize,
+    smallest: usize,
+    mut out: PyReadwriteArrayDyn<u32>,
+) -> PyResult<()> {
+    let splitter = Splitter {
+        levels: levels.as_slice()?,
+        shape: volume(&levels)?.dim().into(),
+        valid: valid.as_slice()?,
+        tolerance,
+        block,
+        smallest,
+    };
+    let out = out.as_slice_mut()?;
+    run(py, || splitter.label(out))
 }

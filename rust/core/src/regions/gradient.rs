@@ -92,7 +92,6 @@ fn shifted(rows: &[Vec<f64>; 3], width: usize) -> [[&[f64]; 3]; 3] {
 }
 
 #[inline(always)]
-#[expect(clippy::needless_range_loop)]
 fn flat_row(operator: Operator, rows: &[Vec<f64>; 3], out: &mut [f32]) {
     let at = shifted(rows, out.len());
     for i in 0..out.len() {
@@ -103,7 +102,6 @@ fn flat_row(operator: Operator, rows: &[Vec<f64>; 3], out: &mut [f32]) {
 }
 
 #[inline(always)]
-#[expect(clippy::needless_range_loop)]
 fn volume_row(operator: Operator, slices: &[[Vec<f64>; 3]; 3], out: &mut [f32]) {
     let ([near, own, far], width) = (slices, out.len());
     let at = [

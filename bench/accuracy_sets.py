@@ -26,6 +26,7 @@ class Case:
     def dark(self) -> bool:
         """Whether the objects are darker than what lies just around them."""
         grey, rim = gs.grey(self.image), ndimage.maximum_filter(self.truth, 9) & ~self.truth
+        rim &= True if self.scored is None else self.scored
         return bool(rim.any() and grey[self.truth].mean() < grey[rim].mean())
 
     def dice(self, found: Array) -> float:

@@ -50,9 +50,10 @@ def split(transects: Transects, sigma: float, structured: bool) -> Split:
         return Split(level, _NOISE_CEILING * spread, True)
     ceiling = level + max(_GLARING * spread, (threshold - level) / 10)
     lower = _otsu(np.minimum(values, ceiling))
-    if lower < (least := level + (threshold - level) / _CAPTURED):
+    if lower - level < (threshold - level) / _CAPTURED:
         glaring, objects = (np.count_nonzero(values > cut) for cut in (threshold, lower))
-        threshold = lower if 2 * glaring < objects else least
+        # If the bright ones are the majority, look for dimmer ones, but not for every smudge.
+        threshold = lower if 2 * glaring < objects else level + (threshold - level) / 3
     return Split(level, MARGIN * (threshold - level), False)
 
 

@@ -25,8 +25,8 @@ _NODES = {2: 128, 3: 32}
 _NEIGHBOURS = 3
 _EDGE = 3.0
 """A step this many times as abrupt as the median step keeps a quarter of its weight."""
-_STIFFNESS = 0.7
-"""Holds back the high terms where the slopes disagree, as in a crowded field."""
+_STIFFNESS = 45
+"""Holds back the high terms in a crowded field, where they would bend to the objects."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,5 +155,7 @@ def _fit_gentle_steps(slopes: list[tuple[Array, Array]], orders: Array) -> Array
     rows = np.column_stack([design, steps])[known] / (1 + (abrupt[:, np.newaxis] / edge) ** 2)
     # Not a matrix product, for which BLAS would start threads of its own.
     normal = np.einsum("ni,nj->ij", rows[:, :-1], rows)
-    stiffness = np.diag(_STIFFNESS * (edge / span) ** 2 * orders**4 + 1e-9)
+    # Noise is much the same at every step; only edges lift the mean far above the median.
+    crowding = (abrupt.mean() - 0.95 * np.median(abrupt)) / span
+    stiffness = np.diag(_STIFFNESS * crowding**2 * orders**4 + 1e-9)
     return np.asarray(np.linalg.solve(normal[:, :-1] + stiffness, normal[:, -1]))

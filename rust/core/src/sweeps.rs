@@ -1,1 +1,0 @@
-//! Histogram criteria that are too costly for NumPy.

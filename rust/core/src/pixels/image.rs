@@ -58,7 +58,7 @@ impl<'a> Image<'a> {
         step: impl Fn(&mut State, &Run) + Sync,
     ) -> Vec<State> {
         let [zs, ys, xs] = &self.core;
-        let rows = JOB_PIXELS / width.min(xs.len()).max(1);
+        let rows = (JOB_PIXELS / width.min(xs.len()).max(1)).max(64);
         let tiles = zs.clone().flat_map(|z| {
             pieces(ys, rows).flat_map(move |ys| pieces(xs, width).map(move |x| (z, ys.clone(), x)))
         });
@@ -116,17 +116,18 @@ impl<'a> Image<'a> {
         (least == 0).then_some(valid)
     }
 
-    /// Overwrites `out` with `filler` where a pixel is not valid.
+    /// Overwrites `out` with `filler` where a pixel is not valid, and tells if there was one.
     pub fn fill_invalid<T: Copy>(
         &self,
         run: &Run,
         scratch: &mut Vec<u8>,
         out: &mut [T],
         filler: T,
-    ) {
-        if let Some(valid) = self.valid(run, scratch) {
-            fill_where_zero(valid, out, filler);
-        }
+    ) -> bool {
+        let valid = self.valid(run, scratch);
+        valid
+            .inspect(|valid| fill_where_zero(valid, out, filler))
+            .is_some()
     }
 
     pub(crate) fn extent(&self, run: &Run, valid: Option<&[u8]>) -> Option<Extent> {

@@ -7,6 +7,7 @@ use ndarray::{ArrayView3, s};
 use num_traits::{Bounded, ToPrimitive};
 
 use super::{Bins, Pixel, Run, Value};
+use crate::runtime::cpu::prefetch;
 use crate::summaries::Extent;
 use crate::vectorised;
 
@@ -51,6 +52,17 @@ impl<'a, T: Copy> Rows<'a, T> {
 }
 
 impl<T: Pixel> Rows<'_, T> {
+    /// Asks for the run below, which then arrives while the kernel works on this one.
+    fn prefetch_below(&self, Run { z, y, x }: &Run) {
+        if y + 1 < self.view.dim().1 && self.view.strides()[2] == 1 {
+            prefetch(&self.get(&Run {
+                z: *z,
+                y: y + 1,
+                x: x.clone(),
+            }));
+        }
+    }
+
     #[inline(always)]
     fn map<U>(&self, run: &Run, out: &mut [U], convert: impl Fn(T) -> U) {
         let pixels = self.get(run);
@@ -80,7 +92,9 @@ impl<T: Pixel> Runs for Rows<'_, T> {
                 let small = |pixel: T| pixel.key().to_i32().unwrap_or(0);
                 let fits = small_range::<T>().all(|end| (0..=last).contains(&(end - origin)));
                 if fits {
-                    self.map(run, out, move |pixel| (small(pixel) - origin) as u16);
+                    self.map(run, out, move |pixel| {
+                        (small(pixel) as u16).wrapping_sub(origin as u16)
+                    });
                 } else {
                     self.map(run, out, move |pixel| {
                         (small(pixel) - origin).max(0).min(last) as u16
@@ -97,6 +111,7 @@ impl<T: Pixel> Runs for Rows<'_, T> {
                 });
             }
         }
+        self.prefetch_below(run);
     }
 
     fn floats(&self, run: &Run, origin: Value, scale: f64, out: &mut [f32]) {

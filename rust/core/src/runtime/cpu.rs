@@ -53,3 +53,21 @@ pub fn choose(name: &str) -> Option<()> {
     CHOSEN.store(index, Relaxed);
     Some(())
 }
+
+/// Starts to load data into the cache, without waiting for it.
+#[cfg(target_arch = "x86_64")]
+pub fn prefetch<T>(data: &[T]) {
+    use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+    fearless_simd::kernel!(
+        fn line(_sse2: Sse2, address: *const i8) {
+            _mm_prefetch::<_MM_HINT_T1>(address);
+        }
+    );
+    if let Some(sse2) = Level::baseline().as_sse2() {
+        let lines = data.iter().step_by(64 / size_of::<T>());
+        lines.for_each(|first| line(sse2, std::ptr::from_ref(first).cast()));
+    }
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+pub fn prefetch<T>(_: &[T]) {}

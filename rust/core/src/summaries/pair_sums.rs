@@ -7,11 +7,10 @@
 use std::ops::Range;
 use std::sync::Mutex;
 
-use super::pair_kernel::{Lane, MAX_LANES, Table};
+use super::pair_kernel::{Lane, MAX_LANES, Neighbourhood, Table};
 use crate::pixels::{Bins, Image, Run};
 
-/// Pixels in a run: the rows in use and the table then fit the first-level cache together.
-const RUN: usize = 1024;
+const RUN: usize = 4096;
 /// Steps taken in one pass; the kernel's narrow sums have room for both directions of each.
 const STEPS_PER_PASS: usize = 32;
 
@@ -37,9 +36,9 @@ pub fn pair_sums(image: &Image, bins: &Bins, lags: &[usize]) -> Vec<LevelSums> {
     let total = Mutex::new(vec![LevelSums::default(); bins.count]);
     let mut passes = steps.chunks(STEPS_PER_PASS);
     let pass = if bins.count <= 256 {
-        pass::<u16>
+        pass::<i16>
     } else {
-        pass::<u32>
+        pass::<i32>
     };
     pass(image, bins, passes.next().unwrap_or_default(), true, &total);
     passes.for_each(|steps| pass(image, bins, steps, false, &total));
@@ -62,15 +61,24 @@ fn pass<L: Lane>(
     let start = || (Window::new(image, bins, steps), Table::new());
     let states = image.fold_runs(RUN, start, |(window, table), run| {
         window.move_to(run);
-        if !table.has_room(run.x.len(), 2 * steps.len()) {
+        let centre = window.levels(0, 0);
+        let mut rows = [[[centre; 2]; 2]; STEPS_PER_PASS / 2];
+        for (step, places) in window.places.iter().enumerate() {
+            for (direction, &(row, shift)) in places.iter().enumerate() {
+                rows[step / 2][direction][step % 2] = window.levels(row, shift);
+            }
+        }
+        let neighbourhood = Neighbourhood {
+            centre,
+            pixels: run.x.len(),
+            rows: &rows[..steps.len().div_ceil(2)],
+            steps: steps.len(),
+            complete: window.complete(run),
+        };
+        if !table.has_room(&neighbourhood) {
             empty(table);
         }
-        let mut neighbours = [[&[][..]; 2]; STEPS_PER_PASS];
-        for (pair, places) in neighbours.iter_mut().zip(&window.places) {
-            *pair = places.map(|(row, shift)| window.levels(row, shift));
-        }
-        let centre = window.levels(0, 0);
-        table.add(centre, run.x.len(), &neighbours[..steps.len()]);
+        table.add(&neighbourhood);
     });
     states
         .into_iter()
@@ -97,6 +105,7 @@ struct Row<L> {
     levels: Vec<L>,
     /// Where the run starts in `levels`: past the margin, at the start of a cache line.
     start: usize,
+    has_gaps: bool,
 }
 
 impl<'a, 'i, L: Lane> Window<'a, 'i, L> {
@@ -119,6 +128,7 @@ impl<'a, 'i, L: Lane> Window<'a, 'i, L> {
                 holds: None,
                 levels,
                 start,
+                has_gaps: true,
             }
         };
         Self {
@@ -136,6 +146,15 @@ impl<'a, 'i, L: Lane> Window<'a, 'i, L> {
     fn levels(&self, row: usize, shift: isize) -> &[L] {
         let row = &self.rows[row];
         &row.levels[row.start.wrapping_add_signed(shift)..]
+    }
+
+    /// The part of the run where no pixel and no neighbour is absent.
+    fn complete(&self, run: &Run) -> Range<usize> {
+        if self.rows.iter().any(|row| row.has_gaps) {
+            return 0..0;
+        }
+        let end = self.image.shape[2].saturating_sub(run.x.start + self.margin);
+        self.margin.saturating_sub(run.x.start)..end.min(run.x.len())
     }
 
     fn move_to(&mut self, run: &Run) {
@@ -163,6 +182,7 @@ impl<'a, 'i, L: Lane> Window<'a, 'i, L> {
         };
         let ([depth, height, width], z, y) = (self.image.shape, *z as usize, *y as usize);
         if z >= depth || y >= height {
+            row.has_gaps = true;
             return row.levels.fill(L::ABSENT);
         }
         let x = xs.start.saturating_sub(self.margin)..width.min(xs.end + self.margin);
@@ -172,7 +192,8 @@ impl<'a, 'i, L: Lane> Window<'a, 'i, L> {
         after[..self.margin.min(self.margin + xs.end - x.end)].fill(L::ABSENT);
         let run = Run { z, y, x };
         L::read(self.image, &run, self.bins, &mut self.narrow, inside);
-        self.image
+        row.has_gaps = self
+            .image
             .fill_invalid(&run, &mut self.scratch, inside, L::ABSENT);
     }
 }

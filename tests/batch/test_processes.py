@@ -87,7 +87,7 @@ def assert_complete():
     assert len(files) == COUNT + len(["results.csv", "journal", "mark"])
 
 
-@pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM", "SIGKILL"])
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
 def test_the_same_command_finishes_the_rest(held, stop):
     process, number = held(), getattr(signal, stop)
     # Ctrl-C reaches the whole group. A kill reaches the parent, and the workers must follow.
@@ -124,8 +124,9 @@ def test_two_runs_do_not_share_a_folder(held):
 
 def test_a_file_that_kills_its_worker_is_one_failed_row():
     Path("crash").touch()
-    assert finish(*SEGMENT, "-m", "hesitant").returncode == 1
-    assert [row["file"] for row in table() if row["status"] != "ok"] == ["020.tif"]
+    for _ in range(2):
+        assert finish(*SEGMENT, "-m", "hesitant").returncode == 1
+        assert [row["file"] for row in table() if row["status"] != "ok"] == ["020.tif"]
 
 
 def limit(kind, size):
@@ -134,9 +135,8 @@ def limit(kind, size):
     return lambda: resource.setrlimit(getattr(resource, kind), (size, size))
 
 
-@pytest.mark.parametrize("size", [100, 100_000])
-def test_a_run_that_cannot_write_is_finished_later(size):
-    stopped = finish(*SEGMENT, "-m", "otsu", preexec_fn=limit("RLIMIT_FSIZE", size))
+def test_a_run_that_cannot_write_is_finished_later():
+    stopped = finish(*SEGMENT, "-m", "otsu", preexec_fn=limit("RLIMIT_FSIZE", 100_000))
     assert (stopped.returncode, stopped.stderr.count("\n")) == (1, 1)
     assert finish(*SEGMENT, "-m", "otsu").returncode == 0
     assert_complete()

@@ -33,6 +33,23 @@ def test_the_options_are_those_of_the_function(command):
     assert_array_equal(gs.read("m.png"), expected.foreground * 255)
 
 
+def test_steps_before_the_method_see_nothing_outside_the_crop(command):
+    pixels = field(shape=(48, 64)) + np.arange(64, dtype=np.uint16)
+    pixels[20, 40] = pixels[:, 56:] = 60_000
+    gs.write("b.png", pixels)
+    line = "segment b.png -o m.png -m otsu --crop :,:56 --hot-pixels --denoise 0.7 --flatten 12"
+    assert command(line).code == 0
+    assert_array_equal(gs.read("m.png"), (field(shape=(48, 64)) > 99) * 255)
+
+
+def test_a_setting_can_be_a_file_of_labels(command):
+    markers = np.zeros((24, 32), np.uint8)
+    markers[1, 1], markers[12, 12] = 4, 9
+    gs.write("markers/a.png", markers)
+    assert command("segment a.png -o m.png -m watershed -p markers=markers").code == 0
+    assert_array_equal(gs.read("m.png"), gs.segment(field(), "watershed", markers=markers))
+
+
 def test_a_stack_keeps_its_axes_and_scale(command):
     spacing = {"Z": 0.3, "Y": 0.1, "X": 0.1}
     gs.write("z.tif", gs.Image(field(shape=(3, 2, 24, 32)), "ZCYX", spacing, "um"))

@@ -61,12 +61,13 @@ def test_tiff_keeps_axes_spacing_and_unit(tmp_path, name, axes, top):
         assert tiff.series[0].kind == ("imagej" if (name, top) == ("a.tif", 200) else "ome")
 
 
-def test_a_hyperstack_has_the_order_of_imagej(tmp_path):
+def test_a_hyperstack_has_the_order_of_imagej_and_reads_back_in_its_own(tmp_path):
     pixels = np.arange(120, dtype=np.uint8).reshape(2, 3, 4, 5)
     gs.write(tmp_path / "a.tif", gs.Image(pixels, "CZYX"))
     image = gs.read(tmp_path / "a.tif")
-    assert (image.axes, image.spacing, image.unit) == ("ZCYX", {}, None)
-    assert_array_equal(image, pixels.swapaxes(0, 1))
+    assert (image.axes, image.spacing, image.unit) == ("CZYX", {}, None)
+    assert_array_equal(image, pixels)
+    assert_array_equal(tifffile.imread(tmp_path / "a.tif"), pixels.swapaxes(0, 1))
 
 
 def test_a_stack_is_refused_as_png(tmp_path):

@@ -10,6 +10,7 @@ import numpy as np
 import geoseg_rs as gs
 from geoseg_rs.arrays import is_lazy
 from geoseg_rs.image import Image
+from geoseg_rs.io.writing import BLOCK_FORMATS
 from geoseg_rs.registry.method import Foreground
 from geoseg_rs.segmentation import Segmentation
 from geoseg_rs.selection.select import Selection, select
@@ -90,16 +91,18 @@ class Recipe:
     min_area: float | None = None
     table: bool = False
 
-    @property
-    def needs_objects(self) -> bool:
-        """Whether a step looks at whole objects, which no block contains."""
-        return self.fill_holes or self.split or self.min_area is not None or self.table
+    def suits_blocks(self, output: Path) -> bool:
+        """Whether the format can be written in blocks, and no step looks at whole objects."""
+        needs_objects = self.fill_holes or self.split or self.min_area is not None or self.table
+        return output.suffix.lower() in BLOCK_FORMATS and not needs_objects
 
     def segment(self, image: Image, partners: Partners) -> Segmentation:
         """Return the labels of an image, after all steps."""
         method, settings = self.method, dict(self.settings)
         for name in partners.keys() - {"mask"}:
-            settings[name] = _label_array(self.loading.read_labels(partners[name], image))
+            from geoseg_rs.metrics.truth import as_ids
+
+            settings[name] = np.asarray(as_ids(self.loading.read_labels(partners[name], image)))
         if self.thresholds is not None:
             method, settings = "manual", {"threshold": self.thresholds}
         foreground = self.loading.foreground
@@ -129,12 +132,3 @@ class Recipe:
 
 def _or_none(size: Size) -> float | None:
     return None if size == "auto" else size
-
-
-def _label_array(labels: Image) -> Any:
-    """Markers that were drawn in colour get one label for each colour, with black as 0."""
-    pixels = np.asarray(labels)
-    if "S" not in labels.axes:
-        return pixels
-    colours, ids = np.unique(pixels.reshape(-1, 3), axis=0, return_inverse=True)
-    return ids.reshape(pixels.shape[:-1]) + int(colours[0].any())

@@ -93,7 +93,7 @@ class _Run:
             for number, name in enumerate(left)
         ]
         try:
-            with closing(workers.map(work, tasks)) as results:
+            with closing(workers.map(work, tasks, isolate=len(self.jobs) > 1)) as results:
                 for (name, job, staged), result in results:
                     failure = (
                         result

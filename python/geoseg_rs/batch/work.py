@@ -16,7 +16,7 @@ from geoseg_rs.batch.jobs import Job
 from geoseg_rs.batch.progress import block_progress
 from geoseg_rs.batch.recipe import Loading, Recipe
 from geoseg_rs.errors import NotChunkableError
-from geoseg_rs.io.writing import BLOCK_FORMATS, write_alongside
+from geoseg_rs.io.writing import write_alongside
 from geoseg_rs.registry.discovery import find_method
 from geoseg_rs.segmentation import Segmentation
 
@@ -38,9 +38,7 @@ def segment_file(recipe: Recipe, job: Job, output: Path, *, overwrite: bool = Fa
     """Segment one file and write its labels."""
     job.check()
     loading = recipe.loading
-    if loading.lazy == "auto" and (
-        recipe.needs_objects or output.suffix.lower() not in BLOCK_FORMATS
-    ):
+    if loading.lazy == "auto" and not recipe.suits_blocks(output):
         loading = replace(loading, lazy=False)
 
     def attempt(loading: Loading, image: gs.Image) -> Report:

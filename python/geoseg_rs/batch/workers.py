@@ -19,11 +19,13 @@ class Workers:
     client: Any = None
 
     def map(
-        self, function: Callable[[T], R], items: Sequence[T]
+        self, function: Callable[[T], R], items: Sequence[T], *, isolate: bool = False
     ) -> Generator[tuple[T, R | Failure], None, None]:
-        """Yield each item with its result or failure, in any order. Close it to stop early."""
-        if len(items) <= 1:
-            # A lone image has all threads, or the whole cluster, for its own blocks.
+        """Yield each item with its result or failure, in any order. Close it to stop early.
+
+        A lone item runs in this process, which can show its progress, unless `isolate` is set.
+        """
+        if len(items) <= 1 and not isolate:
             yield from zip(items, run_group(function, items, self.threads), strict=True)
             return
         from geoseg_rs.batch import executors

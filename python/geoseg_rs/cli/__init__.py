@@ -1,6 +1,7 @@
 """The ``geoseg-rs`` command: a module for each subcommand, and what they share."""
 
 import gc
+import io
 import os
 import sys
 
@@ -11,6 +12,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports make many objects and no garbage, so look for it seldom, and not on the way out.
     gc.set_threshold(200_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     from geoseg_rs.cli.app import run
 
     code = run(sys.argv[1:])

@@ -30,7 +30,7 @@ def run(arguments: Sequence[str]) -> int:
             return error.exit_code
         except KeyboardInterrupt:
             return 130
-        except (ValueError, OSError, MemoryError) as error:
+        except Exception as error:
             say(f"error: {Failure.of(error).message}")
             return 2 if isinstance(error, _USAGE_ERRORS) else 1
 

@@ -99,6 +99,8 @@ def segment(
         raise SettingError(f"{len(jobs)} images need a folder as -o, not the file {out}")
     if not to_file and out.exists():
         _check_folder(out, inputs)
+    if scheduler and len(jobs) == 1 and lazy is None and recipe.suits_blocks(name):
+        recipe = replace(recipe, loading=replace(loading, lazy=True))
     with workers_for(threads, scheduler) as workers:
         if to_file:
             _to_file(recipe, jobs[0], out, workers, overwrite)

@@ -3,7 +3,7 @@
 import glob
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
@@ -32,7 +32,9 @@ class Found(NamedTuple):
         return (bare.with_suffix("") if bare.suffix.lower() == ".ome" else bare).as_posix()
 
 
-def find_images(inputs: Iterable[StrPath], *, exclude: StrPath | None = None) -> list[Found]:
+def find_images(
+    inputs: Iterable[StrPath], *, exclude: StrPath | None = None, suffixes: Sequence[str] = SUFFIXES
+) -> list[Found]:
     """List the images that files, folders and patterns stand for, each once.
 
     Folders are searched to any depth, in the order of the names. Hidden files, files of other
@@ -44,6 +46,8 @@ def find_images(inputs: Iterable[StrPath], *, exclude: StrPath | None = None) ->
         Files, folders, and patterns such as ``plate*/**/*.tif``.
     exclude : str or path, optional
         A subfolder not to search.
+    suffixes : sequence of str, optional
+        The extensions to look for, in lower case.
 
     Returns
     -------
@@ -68,15 +72,20 @@ def find_images(inputs: Iterable[StrPath], *, exclude: StrPath | None = None) ->
     given = [Path(name) for name in inputs]
     if len(given) == 1 and is_one_image(given[0]):
         return [Found(given[0], Path(given[0].name))]
+
+    def is_wanted(path: Path) -> bool:
+        is_image = path.suffix.lower() in suffixes or is_zarr(path)
+        return is_image and not path.name.startswith(".")
+
     excluded = set() if exclude is None else {os.path.realpath(exclude)}
     roots: dict[str, tuple[Path, Path]] = {}
     for name in given:
         root, paths = _expand(name, excluded)
-        for path in paths:
+        for path in filter(is_wanted, paths):
             roots.setdefault(_absolute(path), (path, root))
     if not roots:
         names = ", ".join(map(str, given[:3]))
-        raise FileNotFoundError(f"no image in {names}; looked for {' '.join(SUFFIXES)}")
+        raise FileNotFoundError(f"no image in {names}; looked for {' '.join(suffixes)}")
 
     found = [Found(path, path.relative_to(root)) for path, root in roots.values()]
     folders = {_absolute(root) for _, root in roots.values()}
@@ -95,6 +104,8 @@ class StemIndex:
     ----------
     source : str or path
         A folder or pattern of masks or truths. One file is the partner of every image.
+    suffixes : sequence of str, optional
+        As for `find_images`.
 
     Examples
     --------
@@ -105,9 +116,9 @@ class StemIndex:
     'a.png'
     """
 
-    def __init__(self, source: StrPath) -> None:
+    def __init__(self, source: StrPath, *, suffixes: Sequence[str] = SUFFIXES) -> None:
         self.source = Path(source)
-        self.files = find_images([source])
+        self.files = find_images([source], suffixes=suffixes)
         self._single = is_one_image(self.source)
         self._by_name: dict[str, list[Found]] = defaultdict(list)
         for each in self.files:
@@ -158,11 +169,11 @@ def _is_folder(path: Path) -> bool:
 
 
 def _expand(name: Path, excluded: set[str]) -> tuple[Path, Iterable[Path]]:
-    """Return the folder that names are relative to, and the images."""
+    """Return the folder that names are relative to, and the files."""
     if _is_folder(name):
         return name, _walk(name, excluded)
     if name.exists():
-        return name.parent, [name] if _is_image_name(name) else []
+        return name.parent, [name]
     matches = sorted(map(Path, glob.glob(str(name), recursive=True)))  # noqa: PTH207
     if not matches:
         raise FileNotFoundError(f"no such file or folder: {name}")
@@ -184,15 +195,10 @@ def _walk(folder: Path, excluded: set[str]) -> Iterator[Path]:
 
 def _visit(path: Path, excluded: set[str]) -> Iterator[Path]:
     if not _is_folder(path):
-        if _is_image_name(path):
-            yield path
+        yield path
     elif not path.name.startswith(".") and not _is_output(path, excluded):
         yield from _walk(path, excluded)
 
 
 def _is_output(folder: Path, excluded: set[str]) -> bool:
     return os.path.realpath(folder) in excluded or (folder / OUTPUT_MARK).exists()
-
-
-def _is_image_name(path: Path) -> bool:
-    return not path.name.startswith(".") and (path.suffix.lower() in SUFFIXES or is_zarr(path))

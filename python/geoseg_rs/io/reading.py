@@ -47,7 +47,7 @@ def read(
     lazy : bool or "auto"
         Give TIFF and Zarr pixels as a Dask array; with ``"auto"``, only above 500 MB.
     max_bytes : int, optional
-        The limit on decoded size. The default is 1 TB, and also refuses what would not fit in
+        The limit on decoded size. The default is 500 GB, and also refuses what would not fit in
         memory, and a large picture declared by a file of less than a 10,000th of its size.
 
     Returns

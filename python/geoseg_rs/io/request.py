@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
-MAX_BYTES = 10**12
+MAX_BYTES = 500 * 10**9
 """The limit on decoded size. A whole slide at 40x is 10 to 100 GB."""
 
 LAZY_BYTES = 500 * 10**6

@@ -131,6 +131,10 @@ def _decode(tiff: TiffFile, series: TiffPageSeries, lazily_from: Path | None) ->
     if tiff.is_ome and _is_plain(series):
         axes = axes.replace("I", ome_page_axis(tiff))
     samples = read_in_blocks(lazily_from, series, axes) if lazily_from else series.asarray()
+    noted = str((tiff.imagej_metadata or {}).get("ownaxes", ""))
+    own = "".join(axis for axis in noted if axis in axes)
+    if sorted(own) == sorted(axes):
+        samples, axes = np.transpose(samples, [axes.index(axis) for axis in own]), own
     spacing, unit = calibration(tiff, series)
     return replace(_describe(samples, axes, series.keyframe), spacing=spacing, unit=unit)
 

@@ -120,7 +120,13 @@ def _in_order(image: Image, axes: str) -> Array:
 def _imagej_metadata(image: Image, axes: str) -> dict[str, Any]:
     # The description is ASCII, with escapes as in Java.
     unit = "".join(c if " " <= c <= "~" else f"\\u{ord(c):04X}" for c in image.unit or "")
-    stated = {"unit": unit, "spacing": image.spacing.get("Z"), "finterval": image.spacing.get("T")}
+    stated: dict[str, Any] = {
+        "unit": unit,
+        "spacing": image.spacing.get("Z"),
+        "finterval": image.spacing.get("T"),
+    }
+    # ImageJ has one order of axes. It ignores this note, by which `read` restores the image's own.
+    stated["ownaxes"] = image.axes != axes and image.axes
     return {"axes": axes} | {key: value for key, value in stated.items() if value}
 
 

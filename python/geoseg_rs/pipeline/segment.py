@@ -23,7 +23,7 @@ from geoseg_rs.selection.select import Selection, select
 from geoseg_rs.summaries.source import Pooled
 from geoseg_rs.threads import ThreadLimit
 
-DEFAULT_METHOD = "geostat"
+DEFAULT_METHOD = "auto"
 _EMPTY_PLANE = "no valid pixel"
 
 

@@ -151,7 +151,9 @@ def select(
             raise ValueError(f"mask must be an array or 'fundus', not {mask!r}")
         from geoseg_rs.selection.fundus import fundus_mask
 
-        mask = fundus_mask(image)
+        # Colour shows the rim best, whichever of its channels is segmented.
+        same_planes = image.axes.replace("S", "") == found.axes
+        mask = fundus_mask(image if same_planes else found.as_image(p.data for p in found.planes()))
     if mask is not None:
         inside = mask_for(mask, found.axes, found.shape)
         valid = inside if valid is None else np.minimum(inside, valid)

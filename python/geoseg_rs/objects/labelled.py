@@ -1,0 +1,109 @@
+"""A mask or a label image as numbered objects, one plane at a time."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+from geoseg_rs.arrays import Array, is_lazy
+from geoseg_rs.errors import NotChunkableError
+from geoseg_rs.image import Image, ImageLike
+from geoseg_rs.metrics.pair import Spacing, _steps
+from geoseg_rs.metrics.truth import as_ids
+from geoseg_rs.segmentation import Segmentation
+from geoseg_rs.selection.axes import as_image
+from geoseg_rs.selection.select import Selection, select
+
+Objects = TypeVar("Objects", Segmentation, Image, Array)
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """Labels with their axes, valid pixels and spacing."""
+
+    selection: Selection
+    steps: tuple[float, ...]
+    """The size of a pixel along each spatial axis."""
+    numbered: bool
+    """Whether each label is one object. If not, each connected piece of the foreground is."""
+
+    def planes(self) -> Iterator[tuple[Array, Array]]:
+        """Yield each plane's labels, which are 0 where excluded, and its valid pixels."""
+        for index, plane in zip(self.selection.indices(), self.selection.planes(), strict=True):
+            labels = self.selection.pixels[self.selection.place(index)]
+            if plane.valid is None:
+                yield labels, np.ones(labels.shape, bool)
+            else:
+                yield np.where(plane.valid, labels, labels.dtype.type(0)), plane.valid
+
+    def objects(self, labels: Array) -> tuple[Array, Array]:
+        """Return a plane's objects numbered from 1 with no gaps, and the label of each."""
+        from scipy import ndimage
+
+        inside = labels != 0
+        if not self.numbered:
+            numbers, count = ndimage.label(inside, np.ones((3,) * labels.ndim))
+            return numbers, np.arange(1, count + 1)
+        numbers, values = np.zeros(labels.shape, np.int32), labels[inside]
+        if values.max(initial=0) > labels.size:
+            ids, ranks = np.unique(values, return_inverse=True)
+            numbers[inside] = ranks + 1
+            return numbers, ids
+        values = values.astype(np.intp)
+        used = np.bincount(values) > 0
+        numbers[inside] = np.cumsum(used)[values]
+        return numbers, np.flatnonzero(used)
+
+    def result(self, given: Objects, parts: Iterable[Array]) -> Objects:
+        """Return new labels for each plane as the kind of thing that was given."""
+        labels = self.selection.assemble(parts)
+        if isinstance(given, Segmentation):
+            return replace(given, labels=labels)
+        if isinstance(given, Image):
+            return replace(given, pixels=labels, axes=self.selection.axes)
+        return labels
+
+
+def labelled(
+    objects: Segmentation | ImageLike, spacing: Spacing, mask: ImageLike | None, axes: str | None
+) -> Labelled:
+    """Check and take apart the arguments that the functions on objects share."""
+    image = _label_image(objects, axes)
+    if is_lazy(image.pixels):
+        raise NotChunkableError(
+            "objects cross chunks, so they must be in memory; segment np.asarray(image)"
+        )
+    selection = select(image, mask=mask)
+    steps = _steps(image.spacing if spacing is None else spacing, list(selection.spatial_axes))
+    if isinstance(objects, Segmentation):
+        classes = objects.params.get("classes", 2) > 2 or len(objects.thresholds) > 1
+        numbered = "objects" in objects.details or not (objects.is_mask or classes)
+        return Labelled(selection, steps, numbered)
+    if image.dtype == bool:
+        return Labelled(selection, steps, numbered=False)
+    values = image.pixels[selection.valid() & (image.pixels != 0)]
+    wrong = (values < 0) | (values % 1 != 0) if values.dtype.kind == "f" else values < 0
+    if wrong.any():
+        raise ValueError(
+            f"objects holds {values[wrong][0]}; it must be a mask, or labels that are whole "
+            "numbers from 0"
+        )
+    return Labelled(selection, steps, bool((values != values[:1]).any()))
+
+
+def _label_image(objects: Any, axes: str | None) -> Image:
+    if isinstance(objects, Segmentation):
+        # A lazy segmentation is refused, and must not be computed first.
+        valid = None if is_lazy(objects.labels) or objects.valid.all() else objects.valid
+        return Image(objects.labels, objects.axes, objects.spacing, objects.unit, valid)
+    if axes is None and not isinstance(objects, Image) and np.ndim(objects) == 3:
+        axes = "ZYX"
+    return as_ids(as_image(objects, axes))
+
+
+def require_number(name: str, value: object, most: float = np.inf) -> None:
+    """Raise unless an argument is a number from 0 to ``most``."""
+    if not (isinstance(value, int | float | np.integer | np.floating) and 0 <= value <= most):
+        accepted = "of at least 0" if most == np.inf else f"from 0 to {most}"
+        raise ValueError(f"{name} must be a number {accepted}, not {value!r}")

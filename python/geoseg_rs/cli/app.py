@@ -12,7 +12,7 @@ from geoseg_rs.batch.failure import Failure
 from geoseg_rs.cli.output import say
 from geoseg_rs.errors import SettingError
 
-COMMANDS = ("segment", "threshold", "methods")
+COMMANDS = ("segment", "threshold", "compare", "evaluate", "variogram", "methods", "demo")
 """Each is a function in the module of its name."""
 
 _USAGE_ERRORS = (SettingError, FileNotFoundError, FileExistsError, IsADirectoryError)

@@ -52,7 +52,7 @@ class Pair:
 
         Colours become labels, unless ``channel`` picks one.
         """
-        first, second = (self._flat(side, channel) for side in (self.prediction, self.truth))
+        first, second = (self.as_ids(side, channel) for side in (self.prediction, self.truth))
         if is_lazy(second):
             from geoseg_rs.chunked.blocks import as_dask
 
@@ -80,7 +80,8 @@ class Pair:
         """A table that tells at least foreground from background."""
         return self.table if "table" in vars(self) else _not_empty(self.reduce(count_foreground))
 
-    def _flat(self, side: Array, channel: int | None) -> Array:
+    def as_ids(self, side: Array, channel: int | None = None) -> Array:
+        """Return a side without its colour axis."""
         if side.ndim == len(self.axes):
             return side
         return colour_ids(side) if channel is None else side[..., channel]
@@ -125,7 +126,7 @@ def pairs_of(
         )
 
 
-def each_truth(truth: Truth) -> list[Labels]:
+def each_truth(truth: Any) -> list[Labels]:
     """Return the truths one by one, with files read."""
     if isinstance(truth, str | os.PathLike):
         return list(read_truth(truth))
@@ -136,7 +137,7 @@ def each_truth(truth: Truth) -> list[Labels]:
     several = isinstance(truth[0], str | os.PathLike | Segmentation | Image) or (
         getattr(truth[0], "ndim", 0) >= 2
     )
-    return [one for each in truth for one in each_truth(each)] if several else [truth]  # type: ignore[list-item]
+    return [one for each in truth for one in each_truth(each)] if several else [truth]
 
 
 def _images(prediction: Labels, truth: Labels, axes: str | None) -> list[Image]:

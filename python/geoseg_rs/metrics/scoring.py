@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from geoseg_rs.errors import SettingError
 from geoseg_rs.image import ImageLike
 from geoseg_rs.metrics.metric import SCORES
 from geoseg_rs.metrics.pair import Labels, Spacing, Truth, mean, pairs_of
@@ -104,5 +105,5 @@ def metric_names(metrics: str | Iterable[str] | None) -> list[str]:
     names = [metrics] if isinstance(metrics, str) else list(dict.fromkeys(metrics))
     for name in names:
         if name not in METRICS:
-            raise ValueError(f"there is no metric {name!r}; choose from {', '.join(METRICS)}")
+            raise SettingError(f"there is no metric {name!r}; choose from {', '.join(METRICS)}")
     return names

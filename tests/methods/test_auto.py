@@ -42,6 +42,10 @@ SCENES = {
     "blurred": (lambda: (photographed(TRUTH, blur=2.5), TRUTH), 0.92),
     "noisy": (lambda: (photographed(TRUTH, noise=50), TRUTH), 0.88),
     "hot pixels": (lambda: (with_hot_pixels(IMAGE), TRUTH), 0.95),
+    "hot clusters": (
+        lambda: (ndimage.maximum_filter(with_hot_pixels(0 * IMAGE, 3e-4), 3) | IMAGE, TRUTH),
+        0.93,
+    ),
     "unequal": (lambda: (photographed(TRUTH * (1 + LABELS % 3)), TRUTH), 0.95),
     "glaring": (one_glaring_object, 0.94),
     "large": (continents, 0.985),
@@ -180,7 +184,8 @@ def test_a_few_pixels_are_split_as_they_are(values, expected):
     ("shape", "chunks", "radius"),
     [((300, 400), (70, 97), 4), ((500, 600), (170, 230), 16), ((30, 90, 100), (11, 40, 33), 5)],
 )
-def test_chunks_give_the_same_bits(shape, chunks, radius):
+def test_chunks_give_the_same_bits(shape, chunks, radius, monkeypatch):
+    monkeypatch.setattr("geoseg_rs.chunked.grid.BLOCK_PIXELS", 1)
     image = with_hot_pixels(photographed(discs(shape, radius, 40) > 0, noise=40))
     mask = np.random.default_rng(0).random(shape) > 0.01
     mask[..., :13] = False

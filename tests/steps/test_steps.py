@@ -81,7 +81,8 @@ def test_a_large_offset_loses_no_detail(step):
 
 
 @each_step
-def test_chunks_give_the_same_bits(step):
+def test_chunks_give_the_same_bits(step, monkeypatch):
+    monkeypatch.setattr("geoseg_rs.chunked.grid.BLOCK_PIXELS", 1)
     lazy = step(da.from_array(SPOILED, (50, 77))).pixels
     assert isinstance(lazy, da.Array)
     np.testing.assert_array_equal(lazy, step(SPOILED).pixels)

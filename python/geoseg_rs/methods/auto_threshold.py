@@ -27,6 +27,8 @@ _OF_PEAK, _OF_FLOOR = 0.39, 0.3
 """An outline lies at these shares of the highest and the lowest contrast nearby, added up."""
 _NEARBY = 0.3
 """As a share of the scale: enough to see from an outline into its object."""
+_FARTHEST = 96
+"""In pixels. It bounds the halo of a chunk."""
 
 
 class Split(NamedTuple):
@@ -76,7 +78,7 @@ def outline(
     plane: Plane, contrast: Plane, layout: Layout, found: Split, *, sign: int, scale: float
 ) -> Plane:
     """Label ``sign * contrast``. Each object is cut at a share of its own height."""
-    window = Window.of(layout, _NEARBY * scale, cells=2)
+    window = Window.of(layout, min(_NEARBY * scale, _FARTHEST), cells=2)
     spacing = [max(window.radius) / max(radius, 0.1) for radius in window.radius]
     blur = filters.gaussian_reach(max(window.radius) / 2, spacing)
     each = partial(_outline, found=found, sign=sign, window=window, spacing=spacing)

@@ -132,7 +132,8 @@ def flatten(
         Colour becomes grey.
     radius : float, optional
         Half the side of a box that fits inside no object, in pixels of the finest axis. By default
-        it is 1.75 times the semivariogram's range; objects that fill the frame get no box.
+        it is 1.75 times the semivariogram's range; there is no box if that
+        exceeds 512, or if the objects fill the frame.
     foreground : {"bright", "dark"}, optional
         The objects to keep. By default it is worked out.
     mask, channel, axes, threads

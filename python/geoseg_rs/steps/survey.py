@@ -15,9 +15,10 @@ from geoseg_rs.summaries.trend import DEGREE, Trend
 
 Auto = Literal["auto"]
 
-LEAST_SIGMA = 0.6
+_LEAST_SIGMA = 0.6
 """Evens out single pixels, and still leaves a line of one pixel two thirds of its contrast."""
-_LEAST_RADIUS = 12
+_LEAST_RADIUS, _MOST_RADIUS = 12, 512
+"""The upper limit bounds the halo of a chunk. Round wider objects, the trend has to do."""
 
 
 class Survey:
@@ -53,14 +54,14 @@ class Survey:
         """The slow change of brightness."""
         return Trend.fit(self.transects, self.degree)
 
-    @cached_property
+    @property
     def structure(self) -> Structure:
         """The nugget, sill and range of what the trend leaves."""
-        return structure_of(self._residuals, self.units.step, self.trend.span)
+        return self._measured[1]
 
     def polarity(self, scale: float | None) -> int:
         """Return 1 if objects of this scale are bright, and -1 if they are dark."""
-        return polarity(self._residuals, scale or math.inf)
+        return polarity(self._measured[0], scale or math.inf)
 
     def sigma(self, noise: float, scale: float | None) -> float:
         """Return the smoothing that suits this much noise on objects of this scale.
@@ -71,21 +72,28 @@ class Survey:
         if scale is None:
             return 1.0
         sill = max(self.structure.sill, 1e-6)
-        return round(max(LEAST_SIGMA, min(scale / 5, 0.3 * noise * math.sqrt(scale / sill))), 2)
+        return round(max(_LEAST_SIGMA, min(scale / 5, 0.3 * noise * math.sqrt(scale / sill))), 2)
 
     def radius(self, scale: float | None) -> int | None:
         """Return the radius of a box that no clump of objects fills, or None if none would fit."""
         if scale is None or self.layout.is_filled_by(scale):
             return None
-        return max(_LEAST_RADIUS, round(1.75 * scale))
+        radius = max(_LEAST_RADIUS, round(1.75 * scale))
+        return radius if radius <= _MOST_RADIUS else None
 
     def in_pixel_values(self, levels: float) -> float:
         """Return a difference of levels as one of pixel values, to four digits."""
         return float(f"{levels:.4g}") * self.units.width
 
     @cached_property
-    def _residuals(self) -> Transects:
-        return self.trend.removed_from(self.transects)
+    def _measured(self) -> tuple[Transects, Structure]:
+        """Measure without a few glaring pixels, unless they are all the objects there are."""
+        measure = partial(structure_of, step=self.units.step, lighting=self.trend.span)
+        residuals = self.trend.removed_from(self.transects)
+        dimmed = residuals.without_glare()
+        if dimmed and (found := measure(dimmed)).range and found.sill > found.nugget:
+            return dimmed, found
+        return residuals, measure(residuals)
 
     def _tolerance(self) -> float:
         """Beyond the reach of noise, and a visible part of the image's contrast."""

@@ -17,6 +17,7 @@ _SAMPLES = 1 << 16
 _FEWEST_LINES = 32
 _MOST_SAMPLES = 1 << 21
 _GOLDEN = (math.sqrt(5) - 1) / 2
+_GLARE = 20
 _ROUNDEST = 64
 """An image with fewer steps than this from dark to bright is drawn so, and not rounded."""
 
@@ -140,6 +141,16 @@ class Transects:
             return 0.0
         sizes.partition(sizes.size // 2)
         return float(sizes[sizes.size // 2]) / (0.6745 * math.sqrt(6))
+
+    def without_glare(self) -> Self | None:
+        """Return the lines less their extreme 2% at each end, if those would drown out the rest."""
+        values = self.values()
+        if not values.size:
+            return None
+        low, high = np.quantile(values[:: 1 + values.size // 10_000], [0.02, 0.98]).tolist()
+        if np.ptp(values) <= _GLARE * (high - low):
+            return None
+        return self.with_lines(lines.clip(low, high) for lines in self.lines)
 
     def with_lines(self, lines: Iterable[Array]) -> Self:
         """Return other values along the same lines."""

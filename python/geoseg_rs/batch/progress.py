@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, redirect_stdout
+from functools import partial
 from typing import Any
 
 _REDRAW_SECONDS = 0.1
@@ -38,18 +39,18 @@ def block_progress() -> AbstractContextManager[Any]:
 
     if not sys.stderr.isatty() or parent_process():
         return nullcontext()
+    import dask.base
     import dask.config
     from dask.diagnostics.progress import ProgressBar
 
-    if dask.config.get("scheduler", None) == "dask.distributed":
-        return dask.config.set(scheduler=_get_from_cluster)
+    if client := getattr(dask.base.get_scheduler(), "__self__", None):
+        return dask.config.set(scheduler=partial(_get_from_cluster, client))
     return ProgressBar(out=sys.stderr)
 
 
-def _get_from_cluster(graph: Any, keys: Any, **options: Any) -> Any:
-    from distributed import get_client, progress
+def _get_from_cluster(client: Any, graph: Any, keys: Any, **options: Any) -> Any:
+    from distributed import progress
 
-    client = get_client()
     futures = client.get(graph, keys, sync=False, **options)
     with redirect_stdout(sys.stderr):
         progress(futures)

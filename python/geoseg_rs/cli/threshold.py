@@ -16,7 +16,7 @@ from geoseg_rs.batch.work import Row, in_blocks_or_whole, plane_name
 from geoseg_rs.cli import options
 from geoseg_rs.cli.output import print_rows, say
 from geoseg_rs.cli.running import workers_for
-from geoseg_rs.errors import MethodError, NoValidPixelError
+from geoseg_rs.errors import NotChunkableError
 from geoseg_rs.image import Image
 from geoseg_rs.pipeline.decide import decide
 from geoseg_rs.pipeline.threshold import require_global
@@ -75,8 +75,9 @@ def threshold(
     print_rows(rows, format)
     for path, failure in failed.items():
         say(f"error: {failure.about(path)}")
-    # Among all methods, one with no answer is an answer; it is a failure only if it was named.
-    if failed or (method and all(row["threshold"] is None for row in rows)):
+    # That one method of several has no answer is itself a result.
+    answered = {row["file"] for row in rows if row["threshold"] is not None}
+    if failed or any(row["file"] not in answered for row in rows):
         raise typer.Exit(1)
 
 
@@ -121,6 +122,8 @@ def _rows(asked: Asked, source: Source, head: Row) -> Iterator[Row]:
             verdict = decide(require_global(find_method(name), settings), source, settings)
             value = verdict.thresholds[0] if len(verdict.thresholds) == 1 else verdict.thresholds
             message = verdict.decision.details.get("status", "")
-        except (MethodError, NoValidPixelError) as error:
-            message = str(error)
+        except NotChunkableError:
+            raise
+        except Exception as error:
+            message = Failure.of(error).message
         yield head | {"method": name, "threshold": value, "message": message}

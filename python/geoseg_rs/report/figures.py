@@ -26,8 +26,11 @@ INK, MUTED, FILL, ACCENT = "#1a1a1a", "#555555", "#b4bcc6", "#c4341b"
 FONT_SIZE = 7.5
 
 # Lengths are in inches: four panels make the width of a page's text.
-_WIDTH, _GAP, _CAPTION = 1.7, 0.08, 0.36
+_WIDTH, _GAP, _CAPTION = 1.7, 0.08, 0.39
+_LEAST_FIRST_ROW = 1.1
+"""The histogram needs this height, however flat the image."""
 _FLAG = 0.105
+_MOST_MARKS = 8
 _FLAGS_IN_ROW, _MOST_FLAG_ROWS = 12, 3
 
 
@@ -47,7 +50,8 @@ def comparison_figure(study: Study, view: View, metric: str) -> Figure:
         _show(axes, panel, view.aspect)
     _mark_region(cells[0], view)
     letters = list(zip(_letters(), [None, None, *study.trials], strict=False))
-    marks = [(t, letter) for letter, trial in letters if trial for t in trial.marks]
+    few = [(letter, trial) for letter, trial in letters if trial and len(trial.marks) <= _MOST_MARKS]
+    marks = [(t, letter) for letter, trial in few for t in trial.marks]
     _histogram(first, view.histogram, marks)
     return figure
 
@@ -101,13 +105,16 @@ def _grid(titles: Sequence[str], aspect: float) -> tuple[Figure, list[Axes]]:
     """Return a cell for each title, with the title below it. Fixed places are quick to draw."""
     count = len(titles)
     columns = 3 if count in (5, 6, 9) else min(count, 4 if count <= 20 else 6)
-    rows, height = math.ceil(count / columns), _WIDTH * min(max(aspect, 0.6), 1.5)
-    size = columns * (_WIDTH + _GAP) + _GAP, rows * (height + _CAPTION) + _GAP
+    columns, width = (max(columns // 2, 2), 2 * _WIDTH) if aspect < 0.45 else (columns, _WIDTH)
+    heights = [width * min(max(aspect, 0.15), 1.5)] * math.ceil(count / columns)
+    heights[0] = max(heights[0], _LEAST_FIRST_ROW)
+    size = columns * (width + _GAP) + _GAP, sum(heights) + len(heights) * _CAPTION + _GAP
     figure, cells = Figure(size), []
     for index, (letter, title) in enumerate(zip(_letters(), titles, strict=False)):
         row, column = divmod(index, columns)
-        left, bottom = _GAP + column * (_WIDTH + _GAP), (rows - 1 - row) * (height + _CAPTION)
-        box = left / size[0], (bottom + _CAPTION) / size[1], _WIDTH / size[0], height / size[1]
+        left = _GAP + column * (width + _GAP)
+        bottom = _CAPTION + sum(height + _CAPTION for height in heights[row + 1 :])
+        box = left / size[0], bottom / size[1], width / size[0], heights[row] / size[1]
         cells.append(figure.add_axes(box))
         _caption(cells[-1], f"({letter}) {title}", 0)
     return figure, cells
@@ -178,7 +185,7 @@ def _flags(axes: Axes, marks: Sequence[tuple[float, str]], heights: list[float])
     """Put each panel's letter above its threshold, or as near as its neighbours allow."""
     low, high = axes.get_xlim()
     wanted = (np.array([threshold for threshold, _ in marks]) - low) / (high - low)
-    room = np.arange(len(marks)) / _FLAGS_IN_ROW
+    room = np.arange(len(marks)) * _FLAG * axes.figure.dpi / axes.bbox.width
     # Pushing right and pushing left both keep flags apart, and so does the mean of the two.
     slack = wanted - room
     slack = (np.maximum.accumulate(slack) + np.minimum.accumulate(slack[::-1])[::-1]) / 2

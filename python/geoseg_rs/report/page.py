@@ -75,7 +75,7 @@ def page(comparison: Comparison, sections: Sequence[Section | None], ranking: by
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters |= {"score": wording.score, "number": wording.number}
+    environment.filters |= {"score": wording.score, "listed": wording.listed}
     template = environment.from_string((files(__package__) / "page.html").read_text("utf-8"))
     return template.render(
         comparison=comparison,

@@ -133,8 +133,9 @@ class Painter:
 
 def _region_colours() -> Array:
     """Return soft colours, of which those with nearby numbers differ most."""
-    turns = np.arange(251)[:, None] * 0.618 + [0.5, 0.17, 0.83]
-    return np.asarray(165 + 70 * np.cos(2 * np.pi * turns), np.uint8)
+    ids = np.arange(251)[:, None]
+    hues = 70 * np.cos(2 * np.pi * (ids * 0.618 + [0.5, 0.17, 0.83]))
+    return np.asarray(155 + hues + 30 * np.cos(2 * np.pi * ids * 0.271), np.uint8)
 
 
 def encoded(picture: PIL.Image.Image, format: str, **options: int) -> bytes:

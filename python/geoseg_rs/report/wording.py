@@ -18,9 +18,14 @@ def score(value: float | None) -> str:
     return "∞" if value == math.inf else f"{value:.{3 if abs(value) < 10 else 1}f}"
 
 
+def listed(thresholds: Sequence[float]) -> str:
+    """Return the first few thresholds."""
+    return ", ".join(map(number, thresholds[:3])) + ", …" * (len(thresholds) > 3)
+
+
 def result(thresholds: Sequence[float], scores: dict[str, float], metric: str) -> str:
     """Return a line such as ``t = 88, Dice 0.931``."""
-    shown = ", ".join(map(number, thresholds[:3])) + ", …" * (len(thresholds) > 3)
+    shown = listed(thresholds)
     parts = [
         shown and f"t = {shown}",
         scores and f"{METRICS[metric].title} {score(scores[metric])}",

@@ -154,6 +154,17 @@ def test_a_full_disk_stops_the_run_and_the_same_command_finishes_it(command, mon
     assert "4 segmented, 2 already done" in command(OTSU).err
 
 
+def test_the_table_of_objects_follows_the_outputs(command):
+    save_fields(2)
+    gs.write("in/z.tif", gs.Image(field(shape=(3, 24, 32)), "ZYX"))
+    command(OTSU)
+    assert "3 segmented" in command(f"{OTSU} --table").err
+    found = [(row["file"], row["pixels"], row["centroid_z"]) for row in table("out/objects.csv")]
+    assert found == [("000.tif", "96", ""), ("001.tif", "96", ""), ("z.tif", "288", "1.0")]
+    command(f"{OTSU} --foreground dark --overwrite")
+    assert not Path("out/objects.csv").exists()
+
+
 def test_separate_commands_add_to_one_table(command):
     save_fields(2)
     command("segment in/000.tif -o out -m otsu")

@@ -54,6 +54,15 @@ def test_a_large_image_is_read_twice_and_gives_the_same_result(command, monkeypa
     )
 
 
+def test_a_colour_slide_in_jpeg_tiles(command):
+    tifffile.imwrite(
+        "a.svs", np.dstack([SLIDE.astype("u1")] * 3), tile=(240, 240), compression="jpeg"
+    )
+    assert command("segment a.svs -o m.tif -m otsu --foreground dark").code == 0
+    expected = gs.segment(gs.read("a.svs"), "otsu", foreground="dark")
+    assert_array_equal(gs.read("m.tif"), expected.foreground * 255)
+
+
 def test_a_store_with_planes_a_mask_and_a_crop(command):
     stack, roi = np.stack([SLIDE, SLIDE * 2]), SLIDE % 3 > 0
     gs.write("in.zarr", gs.Image(stack, "TYX"))

@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import geoseg_rs as gs
-from commands import field, runner
+from commands import field, runner, table
 
 
 @pytest.fixture
@@ -40,6 +40,31 @@ def test_steps_before_the_method_see_nothing_outside_the_crop(command):
     line = "segment b.png -o m.png -m otsu --crop :,:56 --hot-pixels --denoise 0.7 --flatten 12"
     assert command(line).code == 0
     assert_array_equal(gs.read("m.png"), (field(shape=(48, 64)) > 99) * 255)
+
+
+@pytest.mark.parametrize(("out", "rows"), [("m.tif", "m.csv"), ("out", "out/objects.csv")])
+def test_steps_after_the_method_and_the_table_of_objects(command, out, rows):
+    y, x = np.ogrid[:40, :60]
+    discs = (np.hypot(y - 20, x - 20) < 11) | (np.hypot(y - 20, x - 39) < 11)
+    pixels = discs * np.uint8(200)
+    pixels[20, 20], pixels[2, 2] = 0, 200
+    gs.write("m.png", pixels)
+    line = f"segment m.png -o {out} -m otsu --fill-holes --split --min-area 5 --table"
+    assert command(line).code == 0
+    labels = gs.read(Path(rows).with_name("m.tif")).pixels
+    assert_array_equal(labels > 0, discs)
+    assert {int(row["label"]): int(row["pixels"]) for row in table(rows)} == {
+        label: np.count_nonzero(labels == label) for label in {labels[20, 20], labels[20, 39]}
+    }
+    assert len(table(rows)) == 2
+
+
+def test_a_fundus_needs_no_mask_file(command):
+    y, x = np.ogrid[:96, :96]
+    eye = np.hypot(y - 48, x - 48) < 44
+    gs.write("eye.png", np.where(eye, np.where(x == 48, 120, 180), 2).astype(np.uint8))
+    assert command("segment eye.png -o m.png -m otsu --foreground dark --mask fundus").code == 0
+    assert set(np.nonzero(gs.read("m.png").pixels)[1]) == {48}
 
 
 def test_a_setting_can_be_a_file_of_labels(command):

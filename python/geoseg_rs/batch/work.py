@@ -76,6 +76,12 @@ def plane_name(axes: str, index: tuple[int, ...]) -> str:
     return " ".join(f"{axis}={at}" for axis, at in zip(stacked, index, strict=True))
 
 
+def remark(details: dict[str, Any]) -> str:
+    """Return what a method had to say of its result, if anything."""
+    status: str = details.get("status", "ok")
+    return "" if status == "ok" else status
+
+
 def as_json(value: object) -> str:
     """Return JSON, in which paths are text and NumPy's numbers are plain ones."""
 
@@ -107,12 +113,12 @@ def _rows(recipe: Recipe, job: Job, result: Segmentation, counts: list[int]) -> 
         if recipe.shared:
             settings["shared"] = recipe.shared
         settings.pop("foreground", None)
-        valid, status = size - plane.details["excluded_pixels"], plane.details["status"]
+        valid = size - plane.details["excluded_pixels"]
         thresholds = plane.thresholds
         yield {
             "plane": plane_name(result.axes, plane.index),
             "status": "ok",
-            "message": "" if status == "ok" else status,
+            "message": remark(plane.details),
             "settings": as_json(settings),
             "thresholds": thresholds[0] if len(thresholds) == 1 else list(thresholds) or None,
             "foreground_share": count / valid if valid else None,

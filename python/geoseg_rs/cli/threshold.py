@@ -12,7 +12,7 @@ from geoseg_rs.batch.failure import Failure
 from geoseg_rs.batch.jobs import Job, find_jobs
 from geoseg_rs.batch.pooling import pool_files
 from geoseg_rs.batch.recipe import Loading
-from geoseg_rs.batch.work import Row, in_blocks_or_whole, plane_name
+from geoseg_rs.batch.work import Row, in_blocks_or_whole, plane_name, remark
 from geoseg_rs.cli import options
 from geoseg_rs.cli.output import print_rows, say
 from geoseg_rs.cli.running import workers_for
@@ -121,7 +121,7 @@ def _rows(asked: Asked, source: Source, head: Row) -> Iterator[Row]:
         try:
             verdict = decide(require_global(find_method(name), settings), source, settings)
             value = verdict.thresholds[0] if len(verdict.thresholds) == 1 else verdict.thresholds
-            message = verdict.decision.details.get("status", "")
+            message = remark(verdict.decision.details)
         except NotChunkableError:
             raise
         except Exception as error:

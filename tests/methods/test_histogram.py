@@ -222,6 +222,12 @@ def test_a_saturated_class_is_a_peak(name, saturated):
     assert 90 < gs.threshold(np.append(dark, [255] * saturated), name) < 255
 
 
+@pytest.mark.parametrize("name", ["minimum", "intermodes"])
+def test_a_stray_pixel_is_no_peak(name):
+    values = np.append(two_modes(100_000) / 600, 255).round()
+    assert 45 < gs.threshold(values, name) < 56
+
+
 @pytest.mark.parametrize("name", sorted(set(NAMES) - {"robust_background"}))
 @given(st.lists(st.integers(0, 65_535), min_size=3, max_size=12, unique=True), st.booleans())
 def test_neither_class_is_empty(name, values, as_floats):

@@ -8,7 +8,7 @@ import numpy as np
 from geoseg_rs import _core
 from geoseg_rs.arrays import Array
 from geoseg_rs.errors import MethodError
-from geoseg_rs.methods.tally import Tally
+from geoseg_rs.methods.tally import Tally, without_ends
 from geoseg_rs.registry.method import Decision, global_method
 from geoseg_rs.summaries.levels import Histogram
 
@@ -17,6 +17,8 @@ _STEADY_PEAK = 1000
 """A count of this size is known to about 3%."""
 _STANDARD_ERRORS = 2
 """A shallower valley may be chance."""
+_STRAY_SHARE = 1000
+"""At most one pixel in this many, at each end, is a stray."""
 _FEW_PIXELS = 256
 """No valley among fewer pixels could be told from chance, so any is taken."""
 
@@ -57,9 +59,10 @@ def minimum(histogram: Histogram) -> Decision:
     that many. As in scikit-image, the ends are mirrored and the last level is no peak. If that
     level is the fullest, or no valley is found, the ends are treated as in ``intermodes``.
 
-    A histogram with one peak raises `MethodError`. So does one whose valley is less than two
-    standard errors deep, where scikit-image returns a chance dip in a tail. From Prewitt and
-    Mendelsohn, *The analysis of cell images* (1966).
+    A valley must be two standard errors deep; scikit-image also returns a chance dip in a tail.
+    If there is none, the darkest and brightest 0.1% of the pixels are left out, and if there is
+    still none, it raises `MethodError`. From Prewitt and Mendelsohn, *The analysis of cell images*
+    (1966).
 
     Examples
     --------
@@ -79,8 +82,8 @@ def intermodes(histogram: Histogram) -> Decision:
 
     The smoothing and the errors are those of ``minimum``, but with nothing beyond the darkest and
     the brightest pixel, so either can be a peak. SimpleITK smooths over all 256 levels of a byte,
-    which moves a peak that lies near an end. From Prewitt and Mendelsohn, *The analysis of cell
-    images* (1966).
+    which can move a peak that lies near an end. From Prewitt and Mendelsohn, *The analysis of
+    cell images* (1966).
 
     Examples
     --------
@@ -116,7 +119,9 @@ def _two_peaks(counts: Array, mirrored: bool) -> _TwoPeaks | None:
 
 
 def _require_two_peaks(counts: Array, name: str) -> _TwoPeaks:
-    if found := _two_peaks(counts, mirrored=False):
+    body = without_ends(counts, counts.sum() // _STRAY_SHARE)
+    # A few stray pixels can outlast a real peak, and leave a valley that is only chance.
+    if found := _two_peaks(counts, mirrored=False) or _two_peaks(body, mirrored=False):
         return found
     raise MethodError(
         f"{name} needs a histogram with two peaks, and smoothing this one does not leave two; "

@@ -7,7 +7,7 @@ import numpy as np
 
 from geoseg_rs.arrays import Array
 from geoseg_rs.methods.otsu import best_split
-from geoseg_rs.methods.tally import Tally, class_sums
+from geoseg_rs.methods.tally import Tally, class_sums, without_ends
 from geoseg_rs.registry.method import Decision, global_method
 from geoseg_rs.registry.settings import Setting
 from geoseg_rs.summaries.levels import Histogram
@@ -124,9 +124,8 @@ def robust_background(histogram: Histogram, *, trim: Trim = 5, deviations: Devia
     11
     """
     tally = Tally.trimmed(histogram)
-    running = tally.counts.cumsum()
-    left_out = min(round(running[-1] * trim / 100), (running[-1] - 1) // 2)
-    kept = np.diff(running.clip(left_out, running[-1] - left_out), prepend=left_out)
+    pixels = int(tally.counts.sum())
+    kept = without_ends(tally.counts, min(round(pixels * trim / 100), (pixels - 1) // 2))
     place = _mean(kept) + deviations * math.sqrt(_central_moments(kept)[0])
     return int(tally.tops[0]) + min(max(math.floor(place), -1), len(kept) - 1)
 

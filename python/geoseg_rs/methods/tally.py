@@ -91,3 +91,9 @@ def class_sums(values: Array) -> Array:
     # Summed from its own end, a small class is not lost in the rounding of the total.
     np.add.accumulate(values[:0:-1], out=sums[1, ::-1])
     return sums
+
+
+def without_ends(counts: Array, pixels: int) -> Array:
+    """Return the counts less that many of the darkest pixels, and as many of the brightest."""
+    running = counts.cumsum()
+    return np.diff(running.clip(pixels, running[-1] - pixels), prepend=pixels)

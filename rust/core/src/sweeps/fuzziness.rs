@@ -20,14 +20,13 @@ const SLACK: f64 = 1e-12;
 pub fn fuzziness(counts: &[u64], means: [&[usize]; 2], cost: &[f64]) -> Vec<f64> {
     let sweep = Sweep::new(counts, means, cost);
     let splits = counts.len() - 1;
-    let mut curve = vec![f64::NAN; splits];
     if counts.len() <= FEW_LEVELS {
         return (0..splits).map(|split| sweep.bound(split, split)).collect();
     }
     // The bits of floats from 0 up sort as the floats do.
     let entry = |first, last| Reverse((sweep.bound(first, last).to_bits(), first, last));
     let mut open = BinaryHeap::from([entry(0, splits - 1)]);
-    let mut least = f64::INFINITY;
+    let (mut curve, mut least) = (vec![f64::NAN; splits], f64::INFINITY);
     while let Some(Reverse((bits, first, last))) = open.pop()
         && f64::from_bits(bits) <= least * (1.0 + SLACK)
     {
@@ -68,7 +67,7 @@ impl<'a> Sweep<'a> {
         }
     }
 
-    /// No split from `first` to `last` scores less. If they all part the pixels alike, it is their score.
+    /// No split from `first` to `last` scores less. If all part the pixels alike, it is exact.
     fn bound(&self, first: usize, last: usize) -> f64 {
         let ([dark, bright], pixels) = (self.means, &self.pixels_up_to);
         let surely_dark = self.chord(0..first + 1, dark[first], dark[last]);

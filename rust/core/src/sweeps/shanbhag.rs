@@ -42,9 +42,8 @@ fn powers(x: f64) -> Terms {
     let (square, fourth) = (x * x, (x * x) * (x * x));
     let mut powers = [[x, square, square * x, fourth]; ROWS];
     for row in 1..ROWS {
-        for lane in 0..LANES {
-            powers[row][lane] = powers[row - 1][lane] * fourth;
-        }
+        let [a, b, c, d] = powers[row - 1];
+        powers[row] = [a * fourth, b * fourth, c * fourth, d * fourth];
     }
     powers
 }

@@ -2,8 +2,10 @@
 
 import math
 import operator
+import os
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from itertools import product
@@ -22,8 +24,9 @@ from geoseg_rs.registry.discovery import find_method
 from geoseg_rs.registry.method import GlobalMethod, Outcome, image_method
 from geoseg_rs.registry.settings import Setting
 from geoseg_rs.selection.plane import Plane
-from geoseg_rs.summaries.bins import Bins
+from geoseg_rs.summaries.bins import Bins, bins_for
 from geoseg_rs.summaries.levels import Histogram
+from geoseg_rs.threads import ThreadLimit, current_limit
 
 Using = Annotated[str, Setting("The global method to run on each tile.")]
 Options = Annotated[dict | None, Setting("That method's settings, as in {'lags': 5}.")]  # type: ignore[type-arg]
@@ -85,9 +88,11 @@ def tiled(
     settings = method.resolve(options or {})
     if method.summary is None or settings.get("classes", 2) != 2:
         raise SettingError(f"tiled needs a method that finds one threshold; {using} here does not")
-    sides, bins = _sides(plane, tile), plane.bins
-    each = partial(_measure_tiles, sides, bins, method, settings, separation)
-    tiles = plane.reduce(each, [side - 1 for side in sides], operator.or_)
+    sides, bins = _sides(plane, tile), bins_for(plane.extent())
+    # Whole numbers are their own levels, counted from the least.
+    levels, zero = (plane, bins.origin) if bins.exact else (plane.levels(bins := plane.bins), 0)
+    each = partial(_measure_tiles, sides, partial(_measure, method, settings, separation, zero))
+    tiles = levels.reduce(each, [side - 1 for side in sides], operator.or_)
     grid = np.full(-(-np.array(plane.shape) // sides), np.nan, np.float32)
     mixed = sum(one.threshold is not None for one in tiles.values())
     details: dict[str, Any] = {"tiles_used": mixed}
@@ -97,8 +102,8 @@ def tiled(
         return Outcome(labels, details, {"tile": sides})
     for index, filled in _spread(tiles, grid.shape).items():
         grid[index] = filled[1]
-    details["tile_thresholds"] = bins.origin + grid.astype(float) * bins.width
-    labels = plane.map(partial(_above, grid, sides, bins), dtype=np.uint8)
+    details["tile_thresholds"] = bins.value(grid.astype(float))
+    labels = levels.map(partial(_above, grid, sides, zero), dtype=np.uint8)
     return Outcome(labels, details, {"tile": sides})
 
 
@@ -118,44 +123,44 @@ def _sides(plane: Plane, tile: int | Sequence[int] | None) -> Index:
 
 
 def _measure_tiles(
-    sides: Index,
-    bins: Bins,
-    method: GlobalMethod,
-    settings: dict[str, Any],
-    separation: float,
-    block: Plane,
+    sides: Index, measure: Callable[[Plane], _Tile], block: Plane
 ) -> dict[Index, _Tile]:
     """Measure the tiles that start in a block's core and have a valid pixel."""
     core = block.core or [(0, length) for length in block.shape]
-    indices = [
+    by_axis = [
         range(-(-(origin + start) // side), -(-(origin + stop) // side))
         for origin, (start, stop), side in zip(block.origin, core, sides, strict=True)
     ]
-    found = {}
-    for index in product(*indices):
+
+    def measured(index: Index) -> tuple[Index, _Tile | None]:
         starts = np.multiply(index, sides) - block.origin
         box = tuple(map(slice, starts, starts + sides))
         mask = None if block.mask is None else block.mask[box]
-        levels = Plane(block.pixels[box], mask, block.spacing).levels(bins)
-        with suppress(NoValidPixelError):
-            found[index] = _measure(levels, method, settings, separation)
-    return found
+        with ThreadLimit(1), suppress(NoValidPixelError):
+            return index, measure(Plane(block.pixels[box], mask, block.spacing))
+        return index, None
+
+    # Small tiles spend their time in Python, where threads only wait for each other.
+    threads = 1 if math.prod(sides) < _MOST_PIXELS // 4 else current_limit() or os.cpu_count()
+    with ThreadPoolExecutor(threads) as pool:
+        found = (map if threads == 1 else pool.map)(measured, product(*by_axis))
+        return {index: tile for index, tile in found if tile}
 
 
 def _measure(
-    levels: Plane, method: GlobalMethod, settings: dict[str, Any], separation: float
+    method: GlobalMethod, settings: dict[str, Any], separation: float, zero: float, tile: Plane
 ) -> _Tile:
-    histogram = levels.histogram()
-    values, origin = np.flatnonzero(histogram.counts > 0), histogram.bins.origin
+    histogram = tile.histogram()
+    values, least = np.flatnonzero(histogram.counts > 0), histogram.bins.origin - zero
     if len(values) > 1 and _separation(histogram) >= separation:
         with suppress(MethodError):
-            split = int(decide(method, levels, settings).thresholds[0] - origin)
+            split = int(decide(method, tile, settings).thresholds[0] - histogram.bins.origin)
             if 0 <= split < values[-1]:
                 first_bright = np.searchsorted(values, split, "right")
                 middle = values[first_bright - 1 : first_bright + 1].mean()
                 dark, bright = class_means(histogram, [split])[1]
-                return _Tile(origin + dark, origin + middle, origin + bright)
-    mean = origin + np.average(histogram.levels, weights=histogram.counts)
+                return _Tile(least + dark, least + middle, least + bright)
+    mean = least + np.average(values, weights=histogram.counts[values])
     return _Tile(mean, None, mean)
 
 
@@ -192,7 +197,6 @@ def _neighbours(index: Index, shape: Index) -> Iterator[Index]:
             yield (*index[:axis], index[axis] + step, *index[axis + 1 :])
 
 
-def _above(grid: Array, sides: Index, bins: Bins, block: Plane) -> Array:
+def _above(grid: Array, sides: Index, zero: float, block: Plane) -> Array:
     surface = filters.Grid(grid, filters.Cells(sides, block.origin))
-    limits = (0, bins.size - 1)
-    return filters.above(filters.Floats(block, bins.origin, 1 / bins.width, limits, surface))
+    return filters.above(filters.Floats(block, zero, less=surface))

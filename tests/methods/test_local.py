@@ -126,3 +126,12 @@ def test_the_defaults_suit_pages_and_nuclei(data, folder, foreground, least):
             seg = gs.segment(image, name, foreground=foreground)
             found.append(gs.metrics.dice(seg, truth ^ (foreground == "dark")))
     assert all(np.mean(found) > least for found in scores.values())
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_far_outlier_counts_as_the_darkest_value(name):
+    image = skimage.data.page() / 255
+    image[90, 200] = 0
+    expected = gs.segment(image, name, foreground="dark").labels
+    image[90, 200] = -9999
+    np.testing.assert_array_equal(gs.segment(image, name, foreground="dark").labels, expected)

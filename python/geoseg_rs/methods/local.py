@@ -97,8 +97,9 @@ def sauvola(
     the page instead. Light print on a dark ground does better inverted.
 
     White is the brightest pixel, and black is 0 or the darkest pixel if that is negative, so the
-    dtype does not matter. ``limits=(0, 255)`` gives what other libraries give for bytes. From
-    Sauvola and Pietikäinen, *Adaptive document image binarization* (2000).
+    dtype does not matter. ``limits=(0, 255)`` gives what other libraries give for bytes, and data
+    with a large offset needs its own. From Sauvola and Pietikäinen, *Adaptive document image
+    binarization* (2000).
 
     Examples
     --------
@@ -198,10 +199,11 @@ def bernsen(
 
 
 def _by_midrange(windows: Windows, rule: tuple[float, float, bool], block: Plane) -> Array:
-    levels = filters.Floats(block, windows.bins.origin, 1 / windows.bins.width)
+    bins = windows.bins
+    levels = filters.Floats(block, bins.origin, 1 / bins.width, limits=(0, bins.size))
     extremes = filters.minimum(levels, windows.reach), filters.maximum(levels, windows.reach)
     out = np.empty(block.shape, np.uint8)
-    _core.bernsen(block, windows.bins, rule, extremes, out)
+    _core.bernsen(block, bins, rule, extremes, out)
     return out
 
 

@@ -5,7 +5,8 @@
 mod bernsen;
 mod rule;
 mod sums;
+mod windows;
 
 pub use bernsen::{Bernsen, bernsen};
 pub use rule::{Rule, greatest_deviation, threshold};
-pub use sums::Windows;
+pub use windows::Windows;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ndarray::{ArrayViewMut3, Axis, s};
 
-use super::sums::{Window, Windows};
+use super::windows::{Window, Windows};
 use crate::runtime::parallel::fold;
 use crate::vectorised;
 

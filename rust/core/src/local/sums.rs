@@ -7,71 +7,13 @@ use std::ops::Range;
 
 use num_traits::{WrappingAdd, WrappingSub, Zero};
 
-use crate::pixels::{Bins, Image, Run};
+use super::windows::{Window, Windows};
+use crate::pixels::Run;
 use crate::runtime::interrupt::checkpoint;
-use crate::runtime::parallel::{JOB_PIXELS, threads};
 use crate::vectorised;
 
-/// The windows of an image.
-pub struct Windows<'a> {
-    pub image: Image<'a>,
-    pub bins: Bins,
-    /// How far a window reaches along Z, Y and X.
-    pub radius: [usize; 3],
-    /// Whether every pixel is valid, so that none need be counted.
-    pub complete: bool,
-}
-
-/// A pixel's level, and the number, sum and sum of squares of the levels in its window.
-#[derive(Clone, Copy)]
-pub(super) struct Window {
-    pub level: f64,
-    pub pixels: f64,
-    pub sum: f64,
-    pub squares: f64,
-}
-
-impl Window {
-    /// The variance times the squared number of pixels.
-    #[inline(always)]
-    pub fn scatter(self) -> f64 {
-        let scatter = self.pixels * self.squares - self.sum * self.sum;
-        if scatter > 0.0 { scatter } else { 0.0 }
-    }
-}
-
-impl Windows<'_> {
-    /// The rows of a job: enough to repay summing its first window, yet a job for each thread.
-    pub(super) fn band_rows(&self) -> usize {
-        let [depth, height, width] = self.image.shape;
-        let worth_it = (16 * self.radius[1]).max(JOB_PIXELS / (depth * width).max(1));
-        let rounds = (height / (threads() * worth_it.max(1))).max(1);
-        height.div_ceil(rounds * threads()).max(1)
-    }
-
-    /// Hands `visit` the `measure` of each window, for the rows `ys` of every slice.
-    ///
-    /// `visit` gets a row's place, and a function that writes the row's measures.
-    /// Without `squares`, those sums are left out.
-    pub(super) fn walk<U>(
-        &self,
-        ys: Range<usize>,
-        squares: bool,
-        measure: impl Fn(Window) -> U + Copy,
-        visit: impl FnMut(&Run, &dyn Fn(&mut [U])),
-    ) {
-        let sides = (0..3).map(|axis| self.image.shape[axis].min(2 * self.radius[axis] + 1));
-        let greatest = (self.bins.count as u128).pow(if squares { 2 } else { 1 });
-        if sides.product::<usize>() as u128 * greatest <= i32::MAX as u128 {
-            Walker::<i32>::new(self, squares).walk(ys, measure, visit);
-        } else {
-            Walker::<u64>::new(self, squares).walk(ys, measure, visit);
-        }
-    }
-}
-
 /// An integer that holds a window's sum. Running totals may wrap, as only differences are used.
-trait Sum: Copy + Zero + WrappingAdd + WrappingSub {
+pub(super) trait Sum: Copy + Zero + WrappingAdd + WrappingSub {
     fn of(term: u32) -> Self;
     fn to_f64(self) -> f64;
 }
@@ -103,7 +45,7 @@ struct Power<T> {
     totals: Vec<T>,
 }
 
-struct Walker<'w, 'a, T> {
+pub(super) struct Walker<'w, 'a, T> {
     windows: &'w Windows<'a>,
     radius: [usize; 3],
     /// For the powers 0, 1 and 2, where they are needed.
@@ -116,7 +58,7 @@ struct Walker<'w, 'a, T> {
 }
 
 impl<'w, 'a, T: Sum> Walker<'w, 'a, T> {
-    fn new(windows: &'w Windows<'a>, squares: bool) -> Self {
+    pub fn new(windows: &'w Windows<'a>, squares: bool) -> Self {
         let shape @ [depth, _, width] = windows.image.shape;
         let radius = [0, 1, 2].map(|axis| windows.radius[axis].min(shape[axis]));
         let power = || Power {
@@ -135,7 +77,7 @@ impl<'w, 'a, T: Sum> Walker<'w, 'a, T> {
         }
     }
 
-    fn walk<U>(
+    pub fn walk<U>(
         mut self,
         ys: Range<usize>,
         measure: impl Fn(Window) -> U + Copy,
@@ -157,7 +99,7 @@ impl<'w, 'a, T: Sum> Walker<'w, 'a, T> {
                 let lines = around(z, deep, depth).len() * around(y, tall, height).len();
                 visit(&run, &|out| self.measure_row(lines as f64, measure, out));
             }
-            if y % 64 == 0 {
+            if y % 16 == 0 {
                 checkpoint();
             }
         }
@@ -166,12 +108,12 @@ impl<'w, 'a, T: Sum> Walker<'w, 'a, T> {
     /// Adds one row to the columns of a slice, and takes another away.
     fn slide_down(&mut self, z: usize, ys: [Option<usize>; 2]) {
         let Windows { image, bins, .. } = self.windows;
-        let [counts, sums, squares] = self.powers.each_mut().map(|power| {
+        let [mut counts, sums, squares] = self.powers.each_mut().map(|power| {
             let columns = &mut power.as_mut()?.columns;
             Some(&mut columns[z * image.shape[2]..])
         });
-        let mut counts = counts;
-        for ((y, row), step) in ys.into_iter().zip(&mut self.rows).zip([1, 0]) {
+        let steps = [T::of(1), T::zero().wrapping_sub(&T::of(1))];
+        for ((y, row), step) in ys.into_iter().zip(&mut self.rows).zip(steps) {
             let Some(y) = y else {
                 row.fill(0);
                 continue;
@@ -179,8 +121,6 @@ impl<'w, 'a, T: Sum> Walker<'w, 'a, T> {
             let run = image.row(z, y);
             image.levels(&run, bins, row);
             let Some(counts) = &mut counts else { continue };
-            let (one, minus_one) = (T::of(1), T::zero().wrapping_sub(&T::of(1)));
-            let step = if step == 1 { one } else { minus_one };
             let Some(valid) = image.valid(&run, &mut self.scratch) else {
                 vectorised!(for count in &mut counts[..row.len()] {
                     *count = count.wrapping_add(&step);
@@ -246,6 +186,7 @@ impl<'w, 'a, T: Sum> Walker<'w, 'a, T> {
     }
 }
 
+/// A function of its own, because the loop vectorises only on values that it owns.
 #[inline(always)]
 fn measure_all<T: Sum, U>(
     levels: &[u16],

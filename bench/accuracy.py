@@ -12,7 +12,7 @@ from statistics import fmean
 from accuracy_methods import ABLATIONS, PEERS, SLOW_PEERS, Runner, ours
 from accuracy_sets import DEGRADATIONS, Case, degraded, large_objects, read_set
 
-OURS = ["auto", "otsu", "geostat", "hybrid"]
+OURS = ["auto", "otsu", "geostat", "hybrid", "li", "triangle", "sauvola"]
 
 
 def main() -> None:

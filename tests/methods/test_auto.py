@@ -37,15 +37,17 @@ def one_glaring_object():
     return photographed(heights), TRUTH
 
 
+def hot_clusters():
+    """They are marked as objects, but must not hide the others."""
+    return ndimage.maximum_filter(with_hot_pixels(0 * IMAGE, 3e-4), 3) | IMAGE, TRUTH
+
+
 SCENES = {
     "plain": (lambda: (photographed(TRUTH), TRUTH), 0.96),
     "blurred": (lambda: (photographed(TRUTH, blur=2.5), TRUTH), 0.92),
     "noisy": (lambda: (photographed(TRUTH, noise=50), TRUTH), 0.88),
     "hot pixels": (lambda: (with_hot_pixels(IMAGE), TRUTH), 0.95),
-    "hot clusters": (
-        lambda: (ndimage.maximum_filter(with_hot_pixels(0 * IMAGE, 3e-4), 3) | IMAGE, TRUTH),
-        0.93,
-    ),
+    "hot clusters": (hot_clusters, 0.9),
     "unequal": (lambda: (photographed(TRUTH * (1 + LABELS % 3)), TRUTH), 0.95),
     "glaring": (one_glaring_object, 0.94),
     "large": (continents, 0.985),

@@ -50,7 +50,7 @@ def split(transects: Transects, sigma: float, structured: bool) -> Split:
     if not structured or (threshold - level < _SEPARATED * spread and spread < noise):
         level, spread = _background(values)
         return Split(level, _NOISE_CEILING * spread, True)
-    ceiling = level + max(_GLARING * spread, (threshold - level) / 10)
+    ceiling = level + max(_GLARING * spread, (threshold - level) / 300)
     lower = _otsu(np.minimum(values, ceiling))
     if lower - level < (threshold - level) / _CAPTURED:
         glaring, objects = (np.count_nonzero(values > cut) for cut in (threshold, lower))

@@ -70,6 +70,18 @@ def test_a_hyperstack_has_the_order_of_imagej_and_reads_back_in_its_own(tmp_path
     assert_array_equal(tifffile.imread(tmp_path / "a.tif"), pixels.swapaxes(0, 1))
 
 
+@pytest.mark.parametrize("shape", [(1, 1), (4, 5), (300, 400)])
+@pytest.mark.parametrize("dtype", ["u1", "u2", "f4"])
+def test_frames_that_share_a_header_are_each_right(tmp_path, shape, dtype):
+    for top in (1, 256):
+        pixels = np.random.default_rng(0).integers(0, top, shape).astype(dtype)
+        gs.write(tmp_path / f"{top}.tif", pixels)
+        with PIL.Image.open(tmp_path / f"{top}.tif") as picture:
+            assert_array_equal(picture, pixels, strict=True)
+            (start,), (length,) = picture.tag_v2[273], picture.tag_v2[279]
+        assert start + length == (tmp_path / f"{top}.tif").stat().st_size
+
+
 def test_a_stack_is_refused_as_png(tmp_path):
     with pytest.raises(ValueError, match=r"one plane, got axes ZYX"):
         gs.write(tmp_path / "a.png", gs.Image(np.zeros((4, 5, 3), np.uint8), "ZYX"))

@@ -1,10 +1,14 @@
 """Write ImageJ hyperstacks and OME-TIFF, through tifffile."""
 
+import io
+import json
 import os
 import shutil
+import struct
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import imagecodecs
 import numpy as np
@@ -18,7 +22,7 @@ from geoseg_rs.io.stored import Array
 _IMAGEJ_ORDER = "TZCYXS"
 # Offsets have 32 bits, and compression may gain nothing.
 _CLASSIC_BYTES = 2**32 - 2**26
-_STRIP_BYTES = 2**20
+_STRIP_BYTES = 2**23
 _PLACE = np.dtype([("file", "u8"), ("offset", "i8"), ("count", "i8")])
 
 
@@ -42,7 +46,35 @@ def encode(path: Path, image: Image, *, ome: bool) -> None:
         for page in np.ndindex(pixels.shape[:y])
         for top in range(0, pixels.shape[y], rows)
     )
-    _write(path, strips, pixels, axes, rowsperstrip=rows, **dialect)
+    with path.open("wb") as file:
+        if axes == "YX" and rows == len(pixels) and "imagej" in dialect:
+            strip = next(strips)
+            before, after = _frame_header(
+                pixels.shape, pixels.dtype, json.dumps(dialect, default=float)
+            )
+            file.write(b"".join([before, struct.pack("=I", len(strip)), after, strip]))
+        else:
+            _write(file, strips, pixels, axes, rowsperstrip=rows, **dialect)
+
+
+@lru_cache(maxsize=16)
+def _frame_header(
+    shape: tuple[int, int], dtype: np.dtype[Any], dialect: str
+) -> tuple[bytes, bytes]:
+    """Return what tifffile writes before a lone strip: up to the strip's length, and after it.
+
+    The frames of a batch differ only in that length, and composing a header is half of a write.
+    """
+    file, like = io.BytesIO(), np.broadcast_to(np.zeros((), dtype), shape)
+    _write(file, iter([b"strip"]), like, "YX", rowsperstrip=shape[0], **json.loads(dialect))
+    file.seek(0)
+    with tifffile.TiffFile(file) as tiff:
+        page = tiff.pages.first
+        header, at = (
+            file.getvalue()[: page.dataoffsets[0]],
+            page.tags["StripByteCounts"].valueoffset,
+        )
+    return header[:at], header[at + 4 :]
 
 
 def encode_in_blocks(path: Path, image: Image, alongside: Sequence[Array]) -> Sequence[Any]:
@@ -64,23 +96,16 @@ def encode_in_blocks(path: Path, image: Image, alongside: Sequence[Array]) -> Se
         tasks = pixels.map_blocks(_spool_block, spool, tile, chunks=grid, meta=np.empty(0, _PLACE))
         places, *results = compute_together(tasks, *alongside)
         dialect = {"ome": True, "bigtiff": True, "metadata": _ome_metadata(image, axes)}
-        _write(path, _spooled_tiles(spool, places), pixels, axes, tile=(TILE, TILE), **dialect)
+        with path.open("wb") as file:
+            _write(file, _spooled_tiles(spool, places), pixels, axes, tile=(TILE, TILE), **dialect)
     finally:
         shutil.rmtree(spool, ignore_errors=True)
     return results
 
 
-def _write(path: Path, segments: Iterator[bytes], like: Array, axes: str, **layout: Any) -> None:
-    with path.open("wb") as file:
-        tifffile.imwrite(
-            file,
-            segments,
-            shape=like.shape,
-            dtype=like.dtype,
-            photometric="rgb" if "S" in axes else "minisblack",
-            compression="zlib",
-            **layout,
-        )
+def _write(file: BinaryIO, data: Iterator[bytes], like: Array, axes: str, **layout: Any) -> None:
+    layout |= {"photometric": "rgb" if "S" in axes else "minisblack", "compression": "zlib"}
+    tifffile.imwrite(file, data, shape=like.shape, dtype=like.dtype, **layout)
 
 
 def _deflate(segment: Array) -> bytes:

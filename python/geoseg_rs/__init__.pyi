@@ -7,7 +7,7 @@ from .errors import SettingError as SettingError
 from .image import Image as Image
 from .io import read as read
 from .io import write as write
-from .methods.edges import gradient as gradient
+from .methods.gradient import gradient as gradient
 from .metrics import evaluate as evaluate
 from .objects import drop_small as drop_small
 from .objects import fill_holes as fill_holes

@@ -29,3 +29,8 @@ def current_limit() -> int | None:
     limit = _core.limit_threads(None)
     _core.limit_threads(limit)
     return limit
+
+
+def cores() -> int:
+    """Return the cores that this process may use, heeding affinity and container quotas."""
+    return _core.cores()

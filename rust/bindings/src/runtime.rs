@@ -7,7 +7,7 @@ use geoseg_core::runtime::{cpu, interrupt, parallel};
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 
-crate::export!(limit_threads, cpu_levels, use_cpu_level);
+crate::export!(cores, limit_threads, cpu_levels, use_cpu_level);
 
 thread_local! {
     static RAISED_BY_SIGNAL: RefCell<Option<PyErr>> = const { RefCell::new(None) };
@@ -32,6 +32,11 @@ fn signal_raised() -> bool {
     raised
         .map(|error| RAISED_BY_SIGNAL.set(Some(error)))
         .is_some()
+}
+
+#[pyfunction]
+fn cores() -> usize {
+    parallel::cores()
 }
 
 #[pyfunction]

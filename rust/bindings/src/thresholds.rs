@@ -1,8 +1,7 @@
 //! Bindings of `geoseg_core::thresholds`.
 
-use geoseg_core::thresholds::{self, fcm, geostat, otsu};
-use ndarray::Array2;
-use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray1, PyReadwriteArrayDyn};
+use geoseg_core::thresholds::{self, geostat, otsu};
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadwriteArrayDyn};
 use pyo3::prelude::*;
 
 use crate::arrays::{Number, Plane, volume_mut};
@@ -14,8 +13,6 @@ crate::export!(
     between_class_variance,
     best_splits,
     geostat_objective,
-    fit_fcm,
-    level_memberships,
 );
 
 type Curve<'py> = Bound<'py, PyArray1<f64>>;
@@ -75,29 +72,4 @@ fn geostat_objective<'py>(
         geostat::objective(counts, pairs, squares, image_divisor)
     })?;
     Ok(curve.into_pyarray(py))
-}
-
-/// The centres, the iterations taken, and whether the centres settled.
-#[pyfunction]
-fn fit_fcm(
-    py: Python,
-    counts: PyReadonlyArray1<i64>,
-    centres: Vec<f64>,
-    m: f64,
-    tolerance: f64,
-    cap: usize,
-) -> PyResult<(Vec<f64>, usize, bool)> {
-    let counts = unsigned(&counts)?;
-    let fit = run(py, || fcm::fit(counts, centres, m, tolerance, cap))?;
-    Ok((fit.centres, fit.iterations, fit.converged))
-}
-
-/// One row for each level, one column for each centre.
-#[pyfunction]
-fn level_memberships(py: Python, levels: usize, centres: Vec<f64>, m: f64) -> Bound<PyArray2<f64>> {
-    let mut table = Array2::zeros((levels, centres.len()));
-    for (level, row) in table.outer_iter_mut().enumerate() {
-        fcm::level_memberships(level, &centres, m, row.into_slice().expect("a new array"));
-    }
-    table.into_pyarray(py)
 }

@@ -24,6 +24,11 @@ pub fn limit_threads(limit: Option<usize>) -> Option<usize> {
     LIMIT.replace(limit)
 }
 
+/// The cores that this process may use.
+pub fn cores() -> usize {
+    *CORES
+}
+
 /// How many threads a kernel called from this thread may use.
 pub fn threads() -> usize {
     LIMIT.get().unwrap_or(*CORES)

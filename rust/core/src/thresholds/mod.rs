@@ -4,7 +4,6 @@
 //! where a class would be empty.
 
 mod classify;
-pub mod fcm;
 pub mod geostat;
 pub mod otsu;
 

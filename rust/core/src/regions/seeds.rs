@@ -48,7 +48,8 @@ impl<L: Level> Grower<'_, L> {
     /// first seeds, then single pixels.
     pub fn grow_everywhere(mut self) -> u32 {
         let ([depth, height, width], mut label) = (self.shape, 0);
-        for side in [2, 1] {
+        // Areas of one level are the same from any seed, and so can be numbered in reading order.
+        for side in (1..=if self.tolerance < 1.0 { 1 } else { 2 }).rev() {
             let [slices, rows, columns] = self.shape.map(|length| length.min(side));
             let below = (0..slices).flat_map(|z| (0..rows).map(move |y| z * height + y));
             let below: Vec<usize> = below.collect();

@@ -58,9 +58,7 @@ def auto(image: Array) -> Array:
 CHAINS: dict[str, Callable[[Array, Array], Array]] = {
     "auto": lambda image, _: measure.label(auto(image)),
     "auto, split_touching": lambda image, _: gs.split_touching(auto(image)),
-    "auto, fill_holes, split_touching, drop_small": lambda image, _: gs.drop_small(
-        gs.split_touching(gs.fill_holes(auto(image)))
-    ),
+    "the same with keep_specks": lambda image, _: gs.split_touching(auto(image), keep_specks=True),
     "scikit-image: Li, watershed": lambda image, _: peer_split(li(image)),
     "scikit-image: Li, filling, dropping, watershed": lambda image, _: peer_split(
         peer_drop(ndimage.binary_fill_holes(li(image)))

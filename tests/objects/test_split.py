@@ -52,16 +52,30 @@ def test_a_volume_follows_its_spacing(step):
 @pytest.mark.parametrize("seed", range(5))
 def test_every_pixel_is_kept_and_no_objects_are_joined(seed):
     mask = ndimage.gaussian_filter(np.random.default_rng(seed).normal(size=(90, 90)), seed) > 0
-    labels, pieces = gs.split_touching(mask), ndimage.label(mask, np.ones((3, 3)))[0]
+    labels, pieces = (
+        gs.split_touching(mask, keep_specks=True),
+        ndimage.label(mask, np.ones((3, 3)))[0],
+    )
     assert np.array_equal(labels > 0, mask)
     assert np.array_equal(np.unique(labels), np.arange(labels.max() + 1))
     assert len(set(zip(labels.flat, pieces.flat, strict=True))) == labels.max() + 1
-    assert np.array_equal(labels, gs.split_touching(mask, threads=1))
+    assert np.array_equal(labels, gs.split_touching(mask, keep_specks=True, threads=1))
 
 
 def test_given_labels_stay_apart():
     halves = np.repeat([[3] * 10 + [900] * 10], 10, axis=0)
     assert np.array_equal(gs.split_touching(halves), 1 + (halves > 3))
+
+
+def test_only_specks_beside_far_larger_objects_go_uncounted():
+    mask = np.zeros((100, 160), bool)
+    mask[::10, 120] = True
+    assert gs.split_touching(mask).max() == 10
+    mask[:, :100] = mask[:4, 140:144] = True
+    split = gs.split_touching(gs.segment(mask, "otsu"))
+    assert (split.details["objects"], split.details["specks"]) == (2, 10)
+    assert split.foreground.sum() == 10_016
+    assert gs.split_touching(ndimage.label(mask)[0]).max() == 12
 
 
 def test_depth():

@@ -9,6 +9,7 @@ import numpy as np
 from geoseg_rs import filters
 from geoseg_rs.arrays import Array
 from geoseg_rs.methods.surface import Surface, level_step, surface_of
+from geoseg_rs.pieces import pieces
 from geoseg_rs.registry.method import Foreground, Outcome, image_method
 from geoseg_rs.registry.settings import Setting
 from geoseg_rs.selection.fundus import field_of_view
@@ -78,7 +79,7 @@ def vessels(
     marked, certain = _trace(surface, width, significance, faintest)
     least = min_length * math.prod(width / surface.steps[axis] for axis in surface.axes)
     labels = np.zeros(plane.shape, bool)
-    labels[box] = _pieces(marked, certain, least)
+    labels[box] = _sure_pieces(marked, certain, least)
     return Outcome(labels, params={"width": width, "border": bool(border), "colour": used})
 
 
@@ -182,14 +183,11 @@ def _trace(
     return marked & surface.valid, certain
 
 
-def _pieces(marked: Array, certain: Array, least: float) -> Array:
+def _sure_pieces(marked: Array, certain: Array, least: float) -> Array:
     """Keep the connected pieces that are large enough and somewhere certain."""
-    from scipy import ndimage
-
-    pieces, count = ndimage.label(marked, np.ones((3,) * marked.ndim))
-    each = pieces[marked]
-    large = np.bincount(each, minlength=count + 1) >= least
-    sure = np.bincount(each[certain[marked]], minlength=count + 1) > 0
+    numbers, sizes = pieces(marked, diagonal=True)
+    each = numbers[marked]
+    sure = np.bincount(each[certain[marked]], minlength=len(sizes)) > 0
     kept = np.zeros_like(marked)
-    kept[marked] = (large & sure)[each]
+    kept[marked] = (sure & (sizes >= least))[each]
     return kept

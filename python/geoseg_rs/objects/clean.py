@@ -8,10 +8,10 @@ from geoseg_rs.arrays import Array
 from geoseg_rs.image import ImageLike
 from geoseg_rs.metrics.pair import Spacing
 from geoseg_rs.objects.labelled import Objects, labelled, require_number
+from geoseg_rs.pieces import pieces
 
 _ROUNDING = 1e-6
 """Files hold spacings to about this share, so areas that differ by less are equal."""
-_SPECK = 1 / 50
 
 
 def fill_holes(
@@ -56,18 +56,16 @@ def fill_holes(
 
 
 def _filled(labels: Array, valid: Array, most: float, numbered: bool) -> Array:
-    from scipy import ndimage
-
-    gaps, count = ndimage.label(labels == 0)
+    gaps, sizes = pieces(labels == 0, diagonal=False)
     axes = [axis for axis, length in enumerate(labels.shape) if length > 1]
-    closed = np.arange(count + 1) > 0
+    closed = sizes > 0
     for axis in axes:
         closed[gaps.take([0, -1], axis)] = False
-    at = np.nonzero(closed[gaps] & bool(axes))
+    at = np.unravel_index(np.flatnonzero((closed & bool(axes)).take(gaps)), gaps.shape)
     hole, shown = gaps[at], valid[at]
-    closed &= np.bincount(hole[shown], minlength=count + 1) <= most
+    closed &= np.bincount(hole[shown], minlength=len(sizes)) <= most
 
-    lowest, highest = (np.full(count + 1, end, labels.dtype) for end in (labels.max(), 0))
+    lowest, highest = (np.full(len(sizes), end, labels.dtype) for end in (labels.max(), 0))
     for axis in axes:
         for side in (-1, 1):
             beside = labels[(*at[:axis], at[axis] + side, *at[axis + 1 :])]
@@ -115,16 +113,11 @@ def drop_small(
     given = labelled(objects, spacing, mask, axes)
 
     def without_small(labels: Array) -> Array:
-        numbers, _ = given.objects(labels)
-        inside = numbers > 0
-        pixels = np.bincount(numbers[inside], minlength=1)
-        if min_area is None:
-            ascending = np.sort(pixels)
-            least = _SPECK * ascending[np.searchsorted(np.cumsum(ascending), pixels.sum() / 2)]
-        else:
-            least = min_area / math.prod(given.steps) * (1 - _ROUNDING)
-        kept = labels.copy()
-        kept[inside] *= (pixels >= least)[numbers[inside]]
+        found = given.objects(labels)
+        least = found.speck_size() if min_area is None else min_area / math.prod(given.steps)
+        small = found.sizes < least * (1 - _ROUNDING)
+        kept, inside = labels.copy(), np.flatnonzero(labels != 0)
+        kept.put(inside[small.take(found.numbers.take(inside))], 0)
         return kept
 
     return given.result(objects, (without_small(labels) for labels, _ in given.planes()))

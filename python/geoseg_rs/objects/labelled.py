@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -11,11 +11,27 @@ from geoseg_rs.errors import NotChunkableError
 from geoseg_rs.image import Image, ImageLike
 from geoseg_rs.metrics.pair import Spacing, _steps
 from geoseg_rs.metrics.truth import as_ids
+from geoseg_rs.pieces import pieces
 from geoseg_rs.segmentation import Segmentation
 from geoseg_rs.selection.axes import as_image
 from geoseg_rs.selection.select import Selection, select
 
 Objects = TypeVar("Objects", Segmentation, Image, Array)
+
+
+class Numbered(NamedTuple):
+    """The objects of one plane."""
+
+    numbers: Array
+    sizes: Array
+    """The pixels of each number. The background, 0, is given none."""
+    labels: Array
+    """The label of each object, from number 1."""
+
+    def speck_size(self) -> float:
+        """Return a fiftieth of the typical size: half the foreground lies in larger objects."""
+        ascending = np.sort(self.sizes)
+        return float(ascending[np.searchsorted(np.cumsum(ascending), ascending.sum() / 2)]) / 50
 
 
 @dataclass(frozen=True)
@@ -37,23 +53,23 @@ class Labelled:
             else:
                 yield np.where(plane.valid, labels, labels.dtype.type(0)), plane.valid
 
-    def objects(self, labels: Array) -> tuple[Array, Array]:
-        """Return a plane's objects numbered from 1 with no gaps, and the label of each."""
-        from scipy import ndimage
-
+    def objects(self, labels: Array) -> Numbered:
+        """Return a plane's objects, numbered from 1 with no gaps."""
         inside = labels != 0
         if not self.numbered:
-            numbers, count = ndimage.label(inside, np.ones((3,) * labels.ndim))
-            return numbers, np.arange(1, count + 1)
-        numbers, values = np.zeros(labels.shape, np.int32), labels[inside]
+            numbers, sizes = pieces(inside, diagonal=True)
+            return Numbered(numbers, sizes, np.arange(1, len(sizes)))
+        values = labels[inside]
         if values.max(initial=0) > labels.size:
             ids, ranks = np.unique(values, return_inverse=True)
-            numbers[inside] = ranks + 1
-            return numbers, ids
-        values = values.astype(np.intp)
-        used = np.bincount(values) > 0
-        numbers[inside] = np.cumsum(used)[values]
-        return numbers, np.flatnonzero(used)
+            ranks += 1
+        else:
+            values = values.astype(np.intp)
+            used = np.bincount(values) > 0
+            ids, ranks = np.flatnonzero(used), np.cumsum(used)[values]
+        numbers = np.zeros(labels.shape, np.uint32)
+        numbers[inside] = ranks
+        return Numbered(numbers, np.bincount(ranks, minlength=1), ids)
 
     def result(self, given: Objects, parts: Iterable[Array]) -> Objects:
         """Return new labels for each plane as the kind of thing that was given."""

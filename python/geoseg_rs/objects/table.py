@@ -68,7 +68,7 @@ def measure(
     tables = []
     planes = zip(selection.indices(), given.planes(), _greys(given, objects, image), strict=True)
     for index, (labels, valid), grey in planes:
-        numbers, ids = given.objects(labels)
+        numbers, _, ids = given.objects(labels)
         stack = (axis.lower() for axis in selection.axes if axis in "TC")
         table = {axis: np.full(len(ids), at) for axis, at in zip(stack, index, strict=True)}
         pixels = _Pixels(numbers, len(ids))

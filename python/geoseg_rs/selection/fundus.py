@@ -8,6 +8,7 @@ import numpy as np
 from geoseg_rs.arrays import Array
 from geoseg_rs.errors import NoValidPixelError
 from geoseg_rs.image import ImageLike
+from geoseg_rs.pieces import pieces
 from geoseg_rs.selection.exclusion import MaskLike
 from geoseg_rs.selection.plane import Plane
 from geoseg_rs.selection.select import select
@@ -66,8 +67,6 @@ def field_of_view(plane: Plane) -> Array:
 
 
 def _field(light: Array, valid: Array) -> Array:
-    from scipy import ndimage
-
     ends = [(slice(n // _CORNER + 1), slice(n - n // _CORNER - 1, n)) for n in light.shape]
     corners = sorted(_median(light[corner][valid[corner]]) for corner in product(*ends))
     centre = tuple(slice(n // 4, n - n // 4, n // 128 + 1) for n in light.shape)
@@ -78,8 +77,8 @@ def _field(light: Array, valid: Array) -> Array:
     rise = _CUT * middle - _CUT * border
     bright = (light > np.float64(border + rise)) & valid
     # Excluded pixels join regions, so that a strip of them does not cut the field in two.
-    regions, count = ndimage.label(bright | ~valid)
-    if count > 1:
+    regions, sizes = pieces(bright | ~valid, diagonal=False)
+    if len(sizes) > 2:
         bright &= regions == np.bincount(regions[bright]).argmax()
     field = _spanned(bright) & valid
     area, outside = np.count_nonzero(field), light[valid & ~field]

@@ -100,6 +100,7 @@ def test_compare_takes_masks_and_label_images(command):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
+        ("compare in -o in/000.tif -m otsu", "-o takes a folder"),
         ("compare in -o out -m nope", "no method 'nope'"),
         ("compare in -o out -m otsu --zoom 3", "--zoom takes"),
         ("compare in -o out -m otsu --rank-by f1", "no metric"),

@@ -64,6 +64,12 @@ def test_the_tables_hold_the_rows_and_no_formula(report):
     assert len(list(page.parent.glob("figures/*.png"))) == 2
 
 
+def test_the_page_says_when_the_truth_looks_inverted(report, tmp_path):
+    page = gs.compare(IMAGE, "otsu", truth=~TRUTH).save(tmp_path)
+    assert "--truth-foreground dark" in page.read_text("utf-8")
+    assert "--truth-foreground dark" not in report[1].read_text("utf-8")
+
+
 def test_a_report_is_replaced_only_when_asked(tmp_path):
     (tmp_path / "ranking.csv").write_text("old")
     found = gs.compare(IMAGE, "otsu")

@@ -20,7 +20,7 @@ from geoseg_rs.cli.running import workers_for
 from geoseg_rs.errors import SettingError
 from geoseg_rs.io.finding import StemIndex, is_one_image
 from geoseg_rs.metrics.scoring import metric_names
-from geoseg_rs.metrics.truth import as_ids, read_truth
+from geoseg_rs.metrics.truth import as_ids, is_mostly_white, read_truth
 from geoseg_rs.registry.discovery import find_method
 from geoseg_rs.report import saving
 from geoseg_rs.report.comparison import Comparison
@@ -79,6 +79,8 @@ def compare(
     entries, files = _entries(method, param)
     metric_names(rank_by)
     work = _Work(entries, replace(loading, lazy=False), truth_foreground, _region(zoom), rank_by)
+    if out.exists() and not out.is_dir():
+        raise SettingError(f"-o takes a folder, not the file {out}")
     indexes = truths.truth_indexes(truth or [])
     tasks = _tasks(find_jobs(inputs, sources | files, exclude=out), indexes, out)
     figures = [task.figure for task in tasks]
@@ -175,7 +177,7 @@ class _Work:
         truth = [one for found in read.values() for one in found] or None
         found = study(task.name, image, entries, chosen, truth, loading.foreground, self.zoom)
         section = saving.save_figures(found, task.figure, self.rank_by, task.in_page)
-        white = [path for path in read if side is None and truths.is_mostly_white(read[path][0])]
+        white = [path for path in read if side is None and is_mostly_white(read[path][0])]
         return _Result(found.without_pictures(), section, white)
 
 

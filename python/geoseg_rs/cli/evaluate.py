@@ -18,6 +18,7 @@ from geoseg_rs.errors import SettingError
 from geoseg_rs.io.finding import StemIndex, find_images, is_one_image
 from geoseg_rs.metrics.pair import mean
 from geoseg_rs.metrics.scoring import METRICS, metric_names
+from geoseg_rs.metrics.truth import is_mostly_white
 
 Row = dict[str, Any]
 
@@ -112,7 +113,7 @@ def _score(
     def read(role: str, path: Path) -> list[Any]:
         side = sides[role] or "bright"
         found = metrics.read_truth(path, foreground=side, axes=loading.axes, lazy=loading.lazy)
-        if sides[role] is None and truths.is_mostly_white(found[0]):
+        if sides[role] is None and is_mostly_white(found[0]):
             white.append((role, path))
         return found
 

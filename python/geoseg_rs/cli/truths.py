@@ -4,18 +4,13 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-import numpy as np
 from typer import Option
 
-from geoseg_rs.arrays import is_lazy
 from geoseg_rs.cli.output import print_rows, say
-from geoseg_rs.image import Image
 from geoseg_rs.io.finding import SUFFIXES, StemIndex
 from geoseg_rs.metrics.scoring import METRICS
-from geoseg_rs.metrics.truth import as_ids
 
 LABEL_SUFFIXES = (*SUFFIXES, ".mat")
-_MOSTLY = 0.6
 
 Side = Literal["bright", "dark"] | None
 TruthSide = Annotated[Side, Option(help="dark: the truth is drawn in black on white.")]
@@ -31,15 +26,6 @@ def name_unused(indexes: Sequence[StemIndex], used: Collection[Path], partner: s
     for each in (each for index in indexes for each in index.files):
         if each.path not in used:
             say(f"warning: no {partner} matches the truth {each.path}")
-
-
-def is_mostly_white(labels: Image) -> bool:
-    """Whether a mask looks drawn in black on white."""
-    if is_lazy(labels.pixels):
-        return False
-    ids = as_ids(labels).pixels
-    marked, brightest = (int(np.count_nonzero(part)) for part in (ids, ids == ids.max()))
-    return _MOSTLY * ids.size < marked == brightest < ids.size
 
 
 def warn_of_white(paths: Sequence[Path], role: str) -> None:

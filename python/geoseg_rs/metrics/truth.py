@@ -7,10 +7,11 @@ from typing import Any, Literal
 
 import numpy as np
 
-from geoseg_rs.arrays import Array
+from geoseg_rs.arrays import Array, is_lazy
 from geoseg_rs.image import Image
 
 _BITS_PER_CHANNEL = 21
+_MOSTLY = 0.6
 _JPEG_START = b"\xff\xd8\xff"
 _JPEG_RINGING = 64
 _MOST_BLURRED_SHARE = 0.02
@@ -79,6 +80,15 @@ def as_ids(image: Image) -> Image:
         return image
     ids = colour_ids(np.moveaxis(image.pixels, image.axes.index("S"), -1))
     return replace(image, pixels=ids, axes=image.axes.replace("S", ""))
+
+
+def is_mostly_white(labels: Image) -> bool:
+    """Whether a mask looks drawn in black on white."""
+    if is_lazy(labels.pixels):
+        return False
+    ids = as_ids(labels).pixels
+    marked, brightest = (int(np.count_nonzero(part)) for part in (ids, ids == ids.max()))
+    return _MOSTLY * ids.size < marked == brightest < ids.size
 
 
 def _read_mat(path: Path) -> list[Array]:

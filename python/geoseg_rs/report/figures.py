@@ -50,7 +50,9 @@ def comparison_figure(study: Study, view: View, metric: str) -> Figure:
         _show(axes, panel, view.aspect)
     _mark_region(cells[0], view)
     letters = list(zip(_letters(), [None, None, *study.trials], strict=False))
-    few = [(letter, trial) for letter, trial in letters if trial and len(trial.marks) <= _MOST_MARKS]
+    few = [
+        (letter, trial) for letter, trial in letters if trial and len(trial.marks) <= _MOST_MARKS
+    ]
     marks = [(t, letter) for letter, trial in few for t in trial.marks]
     _histogram(first, view.histogram, marks)
     return figure

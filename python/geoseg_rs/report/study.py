@@ -12,6 +12,7 @@ from geoseg_rs.errors import NotChunkableError
 from geoseg_rs.image import Image, ImageLike
 from geoseg_rs.metrics.pair import Truth, each_truth, pairs_of
 from geoseg_rs.metrics.scoring import evaluate
+from geoseg_rs.metrics.truth import is_mostly_white
 from geoseg_rs.pipeline.segment import segment
 from geoseg_rs.registry.method import Foreground
 from geoseg_rs.report.curves import Bars, Curve, bars_of, curve_of
@@ -77,6 +78,7 @@ class Study:
     description: str = ""
     has_background: bool = True
     """False if the truth is a partition, with no label 0."""
+    truth_is_mostly_white: bool = False
     error: str | None = None
 
     @classmethod
@@ -145,7 +147,8 @@ def study(
     )
     description = f"{' × '.join(map(str, selection.image.shape))}, {selection.image.dtype}"
     has_background = drawn is None or not drawn.all()
-    return Study(name, tuple(map(attempt, entries)), view, description, has_background)
+    white = drawn is not None and is_mostly_white(Image(drawn, selection.axes))
+    return Study(name, tuple(map(attempt, entries)), view, description, has_background, white)
 
 
 def _trial(

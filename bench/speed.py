@@ -10,12 +10,11 @@ import argparse
 import os
 from pathlib import Path
 
+from geoseg_rs.threads import ThreadLimit
 from timing import interfaces, races, scaling, targets
 from timing.peers import use_threads
 from timing.tables import machine, publish
 from timing.works import WORKS
-
-from geoseg_rs.threads import ThreadLimit
 
 SECTIONS = {
     "targets": targets.targets,

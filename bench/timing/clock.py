@@ -11,6 +11,7 @@ from time import perf_counter
 
 _TURN = 0.01
 """A side repeats for this long, so that the other's idle threads have stopped spinning."""
+_SLOW = 1.5
 
 
 def once(call):
@@ -21,9 +22,12 @@ def once(call):
 
 
 def alternate(calls, budget, known=None):
-    """Return the best time of each call. They take turns, each until its seconds are spent."""
+    """Return the best time of each call. They take turns, each until its seconds are spent.
+
+    `known` are the times of first calls, which also made the inputs. Only slow ones are trusted.
+    """
     best = list(known or [math.inf] * len(calls))
-    spent = list(known or [0.0] * len(calls))
+    spent = [seconds if _SLOW < seconds < math.inf else 0.0 for seconds in best]
     while min(spent) < budget:
         for side, call in enumerate(calls):
             stop = min(spent[side] + _TURN, budget)

@@ -5,10 +5,10 @@ import tempfile
 from pathlib import Path
 
 import skimage.io
-from batch import COMMAND, PEER_THRESHOLD, script
 from skimage.filters import threshold_sauvola
 
 import geoseg_rs as gs
+from batch import COMMAND, PEER_THRESHOLD, script
 from timing.peers import WINDOW, Peer, dask_otsu
 from timing.races import AIM, race
 from timing.scenes import Input, scene_of

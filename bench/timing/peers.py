@@ -1,7 +1,6 @@
 """What other libraries have of our methods and metrics. Each peer takes a `Scene`."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import NamedTuple
 
 import cv2
@@ -41,6 +40,7 @@ def use_threads(count):
     cv2.setNumThreads(count)
     dip.SetNumberOfThreads(count)
     sitk.ProcessObject.SetGlobalDefaultNumberOfThreads(count)
+    sitk.ProcessObject.SetGlobalWarningDisplay(False)
     threadpoolctl.threadpool_limits(count)
     dask.config.set(num_workers=count)
 
@@ -80,8 +80,9 @@ def diplib(name):
 
 
 def itk(name):
-    run = partial(getattr(sitk, f"{name}Threshold"), insideValue=0, outsideValue=1)
-    return Peer("SimpleITK", lambda s: run(*s.itk, numberOfHistogramBins=256))
+    chooser = getattr(sitk, f"{name}ThresholdImageFilter")()
+    chooser.SetNumberOfHistogramBins(256)
+    return Peer("SimpleITK", lambda s: chooser.Execute(*s.itk))
 
 
 def mahotas_threshold(choose):

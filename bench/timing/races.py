@@ -1,6 +1,7 @@
 """Every work beside its fastest peer, on every kind of input."""
 
 import math
+import sys
 from functools import partial
 from typing import NamedTuple
 
@@ -42,7 +43,7 @@ class Result(NamedTuple):
 
     @property
     def differs(self):
-        return self.agreement is not None and self.agreement < SAME
+        return self.agreement is not None and bool(self.agreement < SAME)
 
     def cells(self):
         agreement = "–" if self.agreement is None else f"{self.agreement:.2%}"
@@ -107,7 +108,8 @@ def everything(works, options):
         for work in works:
             try:
                 field = _field(work, INPUTS[column])
-                rows[work.name][column] = race(work, *field, options.budget)
+                result = rows[work.name][column] = race(work, *field, options.budget)
+                print(*result.cells(), number(result.ratio), sep=" | ", file=sys.stderr)
             except gs.MethodError:
                 continue
     results = [result for row in rows.values() for result in row.values() if result.peer]

@@ -8,10 +8,19 @@ from pathlib import Path
 
 from geoseg_rs import _core
 
-LIBRARIES = (
-    "numpy opencv-python-headless scikit-image simpleitk diplib mahotas doxapy scikit-learn "
-    "scikit-fuzzy dask zarr"
-).split()
+LIBRARIES = [
+    "numpy",
+    "opencv-python-headless",
+    "scikit-image",
+    "simpleitk",
+    "diplib",
+    "mahotas",
+    "doxapy",
+    "scikit-learn",
+    "scikit-fuzzy",
+    "dask",
+    "zarr",
+]
 
 
 def number(value):

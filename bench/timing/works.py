@@ -70,8 +70,10 @@ def _from_seed(scene):
 
 
 def _in_colour(name, peers):
-    work = method(name, "3 colours", lambda _: {"vector": True, "classes": 3}, "colour")
-    return work._replace(peers=peers)
+    def settings(scene):
+        return {"vector": True, "classes": 3, "axes": "ZYXS"[-scene.colour.ndim :]}
+
+    return method(name, "3 colours", settings, "colour")._replace(peers=peers)
 
 
 def all_works():

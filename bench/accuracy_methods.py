@@ -12,7 +12,7 @@ from skimage import filters
 import geoseg_rs as gs
 from accuracy_sets import Case
 from geoseg_rs.arrays import Array
-from geoseg_rs.methods.auto_threshold import MARGIN, Split
+from geoseg_rs.methods.auto.cut import MARGIN, Split
 
 Runner = Callable[[Case], Array]
 
@@ -80,8 +80,6 @@ ABLATIONS: dict[str, Runner] = {
     "no trend": partial(ours, method="auto", degree=0),
     "no smoothing": partial(ours, method="auto", sigma=0),
     "no box": partial(ours, method="auto", radius=None),
-    "glare counts in full": partial(
-        _patched, name="auto_threshold._CAPTURED", replacement=math.inf
-    ),
-    "one cut for all": partial(_patched, name="auto.outline", replacement=_one_cut),
+    "glare counts in full": partial(_patched, name="auto.cut._CAPTURED", replacement=math.inf),
+    "one cut for all": partial(_patched, name="auto.chain.outline", replacement=_one_cut),
 }

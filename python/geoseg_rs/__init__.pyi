@@ -7,7 +7,6 @@ from .errors import SettingError as SettingError
 from .image import Image as Image
 from .io import read as read
 from .io import write as write
-from .methods.gradient import gradient as gradient
 from .metrics import evaluate as evaluate
 from .objects import drop_small as drop_small
 from .objects import fill_holes as fill_holes
@@ -30,9 +29,10 @@ from .segmentation import Segmentation as Segmentation
 from .selection.fundus import fundus_mask as fundus_mask
 from .selection.plane import Plane as Plane
 from .selection.select import grey as grey
-from .steps import denoise as denoise
-from .steps import flatten as flatten
-from .steps import remove_hot_pixels as remove_hot_pixels
+from .steps.gradient import gradient as gradient
+from .steps.prepare import denoise as denoise
+from .steps.prepare import flatten as flatten
+from .steps.prepare import remove_hot_pixels as remove_hot_pixels
 from .summaries.bins import Bins as Bins
 from .summaries.levels import Histogram as Histogram
 from .summaries.levels import PairSums as PairSums

@@ -2,7 +2,7 @@ from collections.abc import Sequence
 
 from geoseg_rs.arrays import Array
 from geoseg_rs.filters import Cells, Floats, Grid
-from geoseg_rs.methods.clustering import Clustering
+from geoseg_rs.methods.clustering.iteration import Clustering
 from geoseg_rs.selection.plane import Plane
 from geoseg_rs.summaries.bins import Bins
 
@@ -92,6 +92,7 @@ def nearest_centres(problem: Clustering, centres: Sequence[float], out: Array) -
 def memberships(problem: Clustering, centres: Sequence[float], out: Array) -> None: ...
 
 # Lines and objects
+def pieces(mask: Array, diagonal: bool, out: Array) -> Array: ...
 def curvatures(values: Array, steps: Sequence[float], out: Array) -> None: ...
 
 # Metrics

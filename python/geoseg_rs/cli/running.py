@@ -1,17 +1,17 @@
 """Where the work runs."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from geoseg_rs.batch.workers import Workers
 from geoseg_rs.errors import SettingError
+from geoseg_rs.threads import cores
 
 
 @contextmanager
 def workers_for(threads: int | None, scheduler: str | None) -> Iterator[Workers]:
     """Give this computer's cores, or connect to a cluster."""
-    threads = threads or os.cpu_count() or 1
+    threads = threads or cores()
     if scheduler is None:
         yield Workers(threads)
         return

@@ -8,7 +8,7 @@ import numpy as np
 from geoseg_rs import filters
 from geoseg_rs.arrays import Array
 from geoseg_rs.image import ImageLike
-from geoseg_rs.methods.watershed import deep_minima, flood
+from geoseg_rs.methods.regions.watershed import deep_minima, flood
 from geoseg_rs.metrics.distances import _nearest
 from geoseg_rs.metrics.pair import Spacing
 from geoseg_rs.objects.labelled import Numbered, Objects, labelled, require_number

@@ -1,7 +1,7 @@
 """One grey 2-D or 3-D image with its mask: what every method works on."""
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import Any, TypeVar
 
@@ -102,6 +102,10 @@ class Plane(Source):
         In memory, the plane is the only block.
         """
         return summarise(self, *others)
+
+    def planes(self) -> Iterator["Plane"]:
+        """Yield this plane."""
+        yield self
 
     def map(
         self,

@@ -1,14 +1,18 @@
 """What the steps and `auto` measure before they filter a plane."""
 
 import math
+from contextlib import suppress
 from functools import cached_property, partial
+from statistics import median_low
 from typing import Literal
 
 import numpy as np
 
 from geoseg_rs import _core
 from geoseg_rs.arrays import Array
+from geoseg_rs.errors import NoValidPixelError
 from geoseg_rs.selection.plane import Plane
+from geoseg_rs.summaries.source import Source
 from geoseg_rs.summaries.structure import Structure, polarity, structure_of
 from geoseg_rs.summaries.transects import Layout, Transects, Units
 from geoseg_rs.summaries.trend import DEGREE, Trend
@@ -104,6 +108,16 @@ class Survey:
         low, high = np.searchsorted(np.cumsum(counts), np.multiply([0.005, 0.995], counts.sum()))
         noise = max(transects.spread(1), self.units.step / 3)
         return self.in_pixel_values(max(6 * noise, (high - low) / 10))
+
+
+def automatic_lags(source: Source) -> tuple[int, ...]:
+    """Return three lags, up to a quarter of the range: beyond the noise, yet inside the objects."""
+    ranges = []
+    for plane in source.planes():
+        with suppress(NoValidPixelError):
+            ranges.append(Survey(plane).structure.range)
+    scale = median_low([found for found in ranges if found] or [0])
+    return max(1, scale // 16), max(2, scale // 8), max(3, scale // 4)
 
 
 def _without_outliers(block: Plane, units: Units, tolerance: float) -> Array:

@@ -44,6 +44,10 @@ class Source(ABC):
         A block holds its own pixels, ``block.core``, and those within ``reach`` of them.
         """
 
+    @abstractmethod
+    def planes(self) -> Iterator["Plane"]:
+        """Yield the planes one by one."""
+
     def extent(self) -> Extent:
         """Return the range and number of the valid pixels; raise if there is none."""
         if self._extent is None:
@@ -141,6 +145,10 @@ class Pooled(Source):
         each = partial(_reduce_loaded, summarise=summarise, reach=reach, merge=merge)
         parts: Iterator[T] = self._mapper(each, self._loaders)
         return reduce(merge, parts)
+
+    def planes(self) -> Iterator["Plane"]:
+        """Load the planes one by one."""
+        return (plane for load in self._loaders for part in load() for plane in part.planes())
 
 
 def _reduce_loaded(

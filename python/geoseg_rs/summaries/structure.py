@@ -1,16 +1,11 @@
 """Nugget, sill and range: how noisy an image is, how strong its objects are, and how large."""
 
 import math
-from contextlib import suppress
-from statistics import median_low
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
 from geoseg_rs.arrays import Array
-from geoseg_rs.errors import NoValidPixelError
-from geoseg_rs.selection.plane import Plane
-from geoseg_rs.summaries.source import Pooled, Source
 from geoseg_rs.summaries.transects import Transects
 
 _GRAIN = 4
@@ -130,16 +125,3 @@ def _about_local_means(lines: Array, window: int) -> Array:
     sums = np.add.reduceat(np.where(valid, lines, 0), edges[:-1], axis=1)
     counts = np.add.reduceat(valid, edges[:-1], axis=1, dtype=np.float32)
     return np.asarray(lines - np.repeat(sums / np.maximum(counts, 1), np.diff(edges), axis=1))
-
-
-def automatic_lags(source: Source) -> tuple[int, ...]:
-    """Return three lags, up to a quarter of the range: beyond the noise, yet inside the objects."""
-    from geoseg_rs.steps.survey import Survey
-
-    loaders = source._loaders if isinstance(source, Pooled) else [lambda: [source]]
-    ranges = []
-    for plane in (plane for load in loaders for plane in load()):
-        with suppress(NoValidPixelError):
-            ranges.append(Survey(cast(Plane, plane)).structure.range)
-    scale = median_low([found for found in ranges if found] or [0])
-    return max(1, scale // 16), max(2, scale // 8), max(3, scale // 4)

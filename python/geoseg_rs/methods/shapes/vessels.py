@@ -8,7 +8,7 @@ import numpy as np
 
 from geoseg_rs import filters
 from geoseg_rs.arrays import Array
-from geoseg_rs.methods.surface import Surface, level_step, surface_of
+from geoseg_rs.methods.shapes.surface import Surface, level_step, surface_of
 from geoseg_rs.pieces import pieces
 from geoseg_rs.registry.method import Foreground, Outcome, image_method
 from geoseg_rs.registry.settings import Setting

@@ -7,7 +7,7 @@ import numpy as np
 
 from geoseg_rs import _core
 from geoseg_rs.arrays import Array
-from geoseg_rs.methods.otsu import class_means
+from geoseg_rs.methods.thresholds.otsu import class_means
 from geoseg_rs.registry.method import Outcome
 from geoseg_rs.registry.settings import Setting
 from geoseg_rs.selection.plane import Plane

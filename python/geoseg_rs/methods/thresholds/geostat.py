@@ -8,7 +8,7 @@ import numpy as np
 from geoseg_rs import _core
 from geoseg_rs.arrays import Array
 from geoseg_rs.errors import SettingError
-from geoseg_rs.methods.otsu import best_split
+from geoseg_rs.methods.thresholds.otsu import best_split
 from geoseg_rs.registry.method import Decision, global_method
 from geoseg_rs.registry.settings import Setting
 from geoseg_rs.summaries.levels import Histogram, PairSums
@@ -30,7 +30,7 @@ Estimator = Annotated[
 
 def _pair_sums(source: Source, lags: Lags, estimator: Estimator) -> PairSums:
     if lags == "auto":
-        from geoseg_rs.summaries.structure import automatic_lags
+        from geoseg_rs.steps.survey import automatic_lags
 
         lags = automatic_lags(source)
     return source.pair_sums(lag_list(lags), by_lag=estimator == "per_lag")

@@ -10,7 +10,7 @@ import numpy as np
 
 from geoseg_rs import _core
 from geoseg_rs.arrays import Array
-from geoseg_rs.methods.tally import Tally, class_sums
+from geoseg_rs.methods.thresholds.tally import Tally, class_sums
 from geoseg_rs.registry.method import Decision, global_method
 from geoseg_rs.summaries.levels import Histogram
 

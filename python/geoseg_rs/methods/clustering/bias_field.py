@@ -6,7 +6,12 @@ import numpy as np
 from numpy.polynomial import legendre
 
 from geoseg_rs.arrays import Array
-from geoseg_rs.methods.clustering import PIXEL_TOLERANCE, Clustering, optimal_centres, spread
+from geoseg_rs.methods.clustering.iteration import (
+    PIXEL_TOLERANCE,
+    Clustering,
+    optimal_centres,
+    spread,
+)
 from geoseg_rs.selection.plane import Plane
 
 _SAMPLE = 8192

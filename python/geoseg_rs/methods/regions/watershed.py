@@ -7,11 +7,11 @@ import numpy as np
 
 from geoseg_rs import _core
 from geoseg_rs.arrays import Array
-from geoseg_rs.methods.gradient import gradient_of
-from geoseg_rs.methods.partition import bins_of, blank_labels, deviation, unmarked
+from geoseg_rs.methods.regions.partition import bins_of, blank_labels, deviation, unmarked
 from geoseg_rs.registry.method import Outcome, image_method
 from geoseg_rs.registry.settings import Setting
 from geoseg_rs.selection.plane import Plane
+from geoseg_rs.steps.gradient import gradient_of
 from geoseg_rs.summaries.bins import MAX_LEVELS
 
 Markers = Annotated[np.ndarray | None, Setting("Where the basins start; by default, deep minima.")]

@@ -11,7 +11,7 @@ from scipy.special import entr
 from skimage import filters
 
 import geoseg_rs as gs
-from geoseg_rs.methods.histogram_entropy import shanbhag
+from geoseg_rs.methods.thresholds.entropy import shanbhag
 
 NAMES = [
     *("mean", "percentile", "isodata", "moments", "min_error", "robust_background"),

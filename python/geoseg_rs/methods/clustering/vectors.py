@@ -3,13 +3,13 @@
 import numpy as np
 
 from geoseg_rs.arrays import Array
-from geoseg_rs.methods.clustering import (
+from geoseg_rs.methods.clustering.iteration import (
     PIXEL_TOLERANCE,
     Clustering,
     optimal_centres,
     valid_values,
 )
-from geoseg_rs.methods.partition import bins_of
+from geoseg_rs.methods.regions.partition import bins_of
 from geoseg_rs.pipeline.decide import require_distinct_values
 from geoseg_rs.registry.method import Outcome
 from geoseg_rs.selection.plane import Plane

@@ -6,17 +6,16 @@ import numpy as np
 
 from geoseg_rs import filters
 from geoseg_rs.arrays import Array
-from geoseg_rs.methods.gradient import gradient as gradient
-from geoseg_rs.methods.gradient import gradient_of
-from geoseg_rs.methods.histogram_shape import minimum
-from geoseg_rs.methods.otsu import otsu
-from geoseg_rs.methods.partition import bins_of
-from geoseg_rs.methods.regions import grow
-from geoseg_rs.methods.watershed import flood
+from geoseg_rs.methods.regions.growing import grow
+from geoseg_rs.methods.regions.partition import bins_of
+from geoseg_rs.methods.regions.watershed import flood
+from geoseg_rs.methods.thresholds.otsu import otsu
+from geoseg_rs.methods.thresholds.shape import minimum
 from geoseg_rs.pipeline.decide import decide
 from geoseg_rs.registry.method import Outcome, image_method
 from geoseg_rs.registry.settings import Setting
 from geoseg_rs.selection.plane import Plane
+from geoseg_rs.steps.gradient import gradient_of
 
 Technique = Annotated[
     Literal["sobel", "prewitt", "roberts", "histogram"], Setting("How edges are found.")

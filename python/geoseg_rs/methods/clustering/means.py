@@ -5,9 +5,15 @@ from typing import Annotated
 import numpy as np
 
 from geoseg_rs import _core
-from geoseg_rs.methods.clustering import Cap, Clustering, Fuzziness, Memberships, optimal_centres
-from geoseg_rs.methods.otsu import Classes, class_means
-from geoseg_rs.methods.vector_means import cluster_vectors
+from geoseg_rs.methods.clustering.iteration import (
+    Cap,
+    Clustering,
+    Fuzziness,
+    Memberships,
+    optimal_centres,
+)
+from geoseg_rs.methods.clustering.vectors import cluster_vectors
+from geoseg_rs.methods.thresholds.otsu import Classes, class_means
 from geoseg_rs.registry.method import Decision, global_method
 from geoseg_rs.registry.settings import Setting
 from geoseg_rs.summaries.levels import Histogram

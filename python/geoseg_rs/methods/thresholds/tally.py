@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from geoseg_rs.arrays import Array
-from geoseg_rs.methods.otsu import best_split
+from geoseg_rs.methods.thresholds.otsu import best_split
 from geoseg_rs.registry.method import Decision
 from geoseg_rs.summaries.levels import Histogram
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from geoseg_rs.arrays import Array
-from geoseg_rs.methods.surface import Surface, level_step, surface_of
+from geoseg_rs.methods.shapes.surface import Surface, level_step, surface_of
 from geoseg_rs.registry.method import Foreground, image_method
 from geoseg_rs.registry.settings import Setting
 from geoseg_rs.selection.plane import Plane

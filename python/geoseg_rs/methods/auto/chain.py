@@ -8,8 +8,8 @@ import numpy as np
 
 from geoseg_rs import filters
 from geoseg_rs.arrays import Array
-from geoseg_rs.methods.auto_threshold import outline, split
-from geoseg_rs.methods.otsu import otsu
+from geoseg_rs.methods.auto.cut import outline, split
+from geoseg_rs.methods.thresholds.otsu import otsu
 from geoseg_rs.registry.method import Foreground, Outcome, image_method
 from geoseg_rs.registry.settings import Setting
 from geoseg_rs.selection.plane import Plane

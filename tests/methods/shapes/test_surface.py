@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import geoseg_rs as gs
-from geoseg_rs.methods.surface import Surface, level_step
+from geoseg_rs.methods.shapes.surface import Surface, level_step
 
 
 def whole(heights, steps=None):

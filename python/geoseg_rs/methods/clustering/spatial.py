@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 import numpy as np
 
 from geoseg_rs import filters
-from geoseg_rs.methods.bias_field import fit_bias_field, starting_centres
-from geoseg_rs.methods.clustering import (
+from geoseg_rs.methods.clustering.bias_field import fit_bias_field, starting_centres
+from geoseg_rs.methods.clustering.iteration import (
     PIXEL_TOLERANCE,
     Cap,
     Clustering,
@@ -14,8 +14,8 @@ from geoseg_rs.methods.clustering import (
     Memberships,
     valid_values,
 )
-from geoseg_rs.methods.otsu import Classes
-from geoseg_rs.methods.partition import bins_of
+from geoseg_rs.methods.regions.partition import bins_of
+from geoseg_rs.methods.thresholds.otsu import Classes
 from geoseg_rs.registry.method import Outcome, image_method
 from geoseg_rs.registry.settings import Setting
 from geoseg_rs.selection.plane import Plane

@@ -8,7 +8,7 @@ import numpy as np
 from geoseg_rs import _core, filters
 from geoseg_rs.arrays import Array
 from geoseg_rs.filters import Floats, Grid
-from geoseg_rs.methods.otsu import best_split
+from geoseg_rs.methods.thresholds.otsu import best_split
 from geoseg_rs.selection.plane import Plane
 from geoseg_rs.steps.background import Window
 from geoseg_rs.summaries.transects import Layout, Transects

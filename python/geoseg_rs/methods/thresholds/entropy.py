@@ -6,8 +6,8 @@ import numpy as np
 
 from geoseg_rs import _core
 from geoseg_rs.arrays import Array
-from geoseg_rs.methods.otsu import best_split
-from geoseg_rs.methods.tally import FEW_BINS, Tally, class_sums
+from geoseg_rs.methods.thresholds.otsu import best_split
+from geoseg_rs.methods.thresholds.tally import FEW_BINS, Tally, class_sums
 from geoseg_rs.registry.method import Decision, global_method
 from geoseg_rs.summaries.levels import Histogram
 

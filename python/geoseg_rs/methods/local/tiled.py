@@ -2,7 +2,6 @@
 
 import math
 import operator
-import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -16,8 +15,8 @@ import numpy as np
 from geoseg_rs import filters
 from geoseg_rs.arrays import Array
 from geoseg_rs.errors import MethodError, NoValidPixelError, SettingError
-from geoseg_rs.methods.otsu import class_means, otsu
-from geoseg_rs.methods.tally import Tally
+from geoseg_rs.methods.thresholds.otsu import class_means, otsu
+from geoseg_rs.methods.thresholds.tally import Tally
 from geoseg_rs.pipeline.decide import decide
 from geoseg_rs.pipeline.threshold import require_global
 from geoseg_rs.registry.discovery import find_method
@@ -26,7 +25,7 @@ from geoseg_rs.registry.settings import Setting
 from geoseg_rs.selection.plane import Plane
 from geoseg_rs.summaries.bins import Bins, bins_for
 from geoseg_rs.summaries.levels import Histogram
-from geoseg_rs.threads import ThreadLimit, current_limit
+from geoseg_rs.threads import ThreadLimit, cores, current_limit
 
 Using = Annotated[str, Setting("The global method to run on each tile.")]
 Options = Annotated[dict | None, Setting("That method's settings, as in {'lags': 5}.")]  # type: ignore[type-arg]
@@ -141,7 +140,7 @@ def _measure_tiles(
         return index, None
 
     # Small tiles spend their time in Python, where threads only wait for each other.
-    threads = 1 if math.prod(sides) < _MOST_PIXELS // 4 else current_limit() or os.cpu_count()
+    threads = 1 if math.prod(sides) < _MOST_PIXELS // 4 else current_limit() or cores()
     with ThreadPoolExecutor(threads) as pool:
         found = (map if threads == 1 else pool.map)(measured, product(*by_axis))
         return {index: tile for index, tile in found if tile}

@@ -8,11 +8,11 @@ import numpy as np
 
 from geoseg_rs.arrays import Array
 from geoseg_rs.errors import SettingError
-from geoseg_rs.methods.gradient import gradient_of
-from geoseg_rs.methods.otsu import class_means, otsu
+from geoseg_rs.methods.thresholds.otsu import class_means, otsu
 from geoseg_rs.registry.method import Decision, global_method
 from geoseg_rs.registry.settings import Setting
 from geoseg_rs.selection.plane import Plane
+from geoseg_rs.steps.gradient import gradient_of
 from geoseg_rs.summaries.bins import MAX_LEVELS, Bins
 from geoseg_rs.summaries.levels import Histogram, count_levels
 from geoseg_rs.summaries.source import Source

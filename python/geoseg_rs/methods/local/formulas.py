@@ -10,8 +10,8 @@ import numpy as np
 from geoseg_rs import _core, filters
 from geoseg_rs.arrays import Array
 from geoseg_rs.errors import SettingError
-from geoseg_rs.methods.otsu import class_means, otsu
-from geoseg_rs.methods.windows import Rule, Window, Windows
+from geoseg_rs.methods.local.windows import Rule, Window, Windows
+from geoseg_rs.methods.thresholds.otsu import class_means, otsu
 from geoseg_rs.registry.method import Foreground, Outcome, image_method
 from geoseg_rs.registry.settings import Setting
 from geoseg_rs.selection.plane import Plane

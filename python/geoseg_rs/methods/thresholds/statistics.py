@@ -6,8 +6,8 @@ from typing import Annotated
 import numpy as np
 
 from geoseg_rs.arrays import Array
-from geoseg_rs.methods.otsu import best_split
-from geoseg_rs.methods.tally import Tally, class_sums, without_ends
+from geoseg_rs.methods.thresholds.otsu import best_split
+from geoseg_rs.methods.thresholds.tally import Tally, class_sums, without_ends
 from geoseg_rs.registry.method import Decision, global_method
 from geoseg_rs.registry.settings import Setting
 from geoseg_rs.summaries.levels import Histogram

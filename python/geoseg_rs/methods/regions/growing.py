@@ -7,7 +7,7 @@ import numpy as np
 
 from geoseg_rs import _core
 from geoseg_rs.arrays import Array
-from geoseg_rs.methods.partition import bins_of, blank_labels, deviation, unmarked
+from geoseg_rs.methods.regions.partition import bins_of, blank_labels, deviation, unmarked
 from geoseg_rs.registry.method import Outcome, image_method
 from geoseg_rs.registry.settings import Setting
 from geoseg_rs.selection.plane import Plane

@@ -1,0 +1,1 @@
+"""k-means, fuzzy c-means and their variants."""

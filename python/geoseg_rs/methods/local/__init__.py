@@ -1,0 +1,1 @@
+"""Thresholds that change from place to place."""

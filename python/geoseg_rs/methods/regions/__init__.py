@@ -1,0 +1,1 @@
+"""Methods that partition an image into regions."""

@@ -1,0 +1,1 @@
+"""Methods that go by shape: lines and spots."""

@@ -1,0 +1,1 @@
+"""Global thresholds: each decides from a summary."""

@@ -20,7 +20,8 @@ def as_array(array: Any) -> Array:
         return np.asarray(array)
     from geoseg_rs.chunked.blocks import as_dask
 
-    return as_dask(array)
+    chunked: Array = as_dask(array)
+    return chunked
 
 
 def for_kernels(array: Array) -> Array:

@@ -28,24 +28,26 @@ def as_dask(array: Any) -> Any:
     return array if masked_cells(array) is None else da.ma.getdata(array)
 
 
-def masked_cells(array: Any) -> Any:
+def masked_cells(array: Any) -> Array | None:
     """Return the mask of a Dask array of masked arrays, and else None."""
     masked = isinstance(array, da.Array) and np.ma.isMaskedArray(da.utils.meta_from_array(array))
     return da.ma.getmaskarray(array) if masked else None
 
 
-def map_last_axis(combine: Callable[[Array], Array], array: Any, dtype: DTypeLike) -> Any:
+def map_last_axis(combine: Callable[[Array], Array], array: Any, dtype: DTypeLike) -> Array:
     """Apply a function that removes the last axis."""
     last = array.ndim - 1
     meta = np.empty((0,) * last, dtype)
-    return array.rechunk({last: -1}).map_blocks(combine, drop_axis=last, meta=meta)
+    combined: Array = array.rechunk({last: -1}).map_blocks(combine, drop_axis=last, meta=meta)
+    return combined
 
 
-def assemble(selection: "Selection", parts: list[Any]) -> Any:
+def assemble(selection: "Selection", parts: list[Any]) -> Array:
     """Put the planes of a selection together; see `Selection.assemble`."""
     if selection.window:
         parts = [da.pad(part, selection.margins) for part in parts]
     for length in reversed(selection.stack_shape):
         parts = [da.stack(parts[at : at + length]) for at in range(0, len(parts), length)]
     stacked = sorted(selection.axes, key=lambda axis: axis not in "TC")
-    return parts[0].transpose([stacked.index(axis) for axis in selection.axes])
+    whole: Array = parts[0]
+    return whole.transpose([stacked.index(axis) for axis in selection.axes])

@@ -43,8 +43,8 @@ class SegmentWidget(Container[Any]):
         self._show_settings()
 
     def _layers(self, kinds: tuple[type, ...], optional: bool, _: object) -> list[tuple[str, Any]]:
-        layers = [(layer.name, layer) for layer in self._viewer.layers if isinstance(layer, kinds)]
-        return [("none", None)] * optional + layers
+        fitting: list[Any] = [layer for layer in self._viewer.layers if isinstance(layer, kinds)]
+        return [("none", None)] * optional + [(layer.name, layer) for layer in fitting]
 
     def _show_settings(self) -> None:
         method = self._methods[self.method.value]

@@ -64,7 +64,7 @@ def threshold(
             if image.ndim == 1:
                 image, mask = image[None], None if mask is None else np.asarray(mask)[None]
         elif isinstance(image, Histogram | Source):
-            if not (mask is crop is channel is axes is None):
+            if any(given is not None for given in (mask, crop, channel, axes)):
                 raise SettingError("a summary takes no mask, crop, channel or axes")
             return _one_or_all(decide(chosen, image, settings).thresholds)
         selection = select(image, mask=mask, crop=crop, channel=channel, axes=axes)

@@ -104,9 +104,8 @@ class Setting:
                     return array
             return _NO_MATCH
         if kind in (int, float):
-            number = (
-                isinstance(value, Integral if kind is int else Real) and type(value) is not bool
-            )
+            wanted: type = Integral if kind is int else Real
+            number = isinstance(value, wanted) and not isinstance(value, bool)
             fits = (
                 number and self.minimum <= value <= self.maximum and self.above < value < math.inf
             )

@@ -1,6 +1,7 @@
 """What each axis of an array means."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -32,11 +33,11 @@ def as_image(image: ImageLike, axes: str | None = None) -> Image:
     hidden = _masked_cells(raw)
     if hidden is None:
         return found
-    valid = ~(hidden.any(axis=axes.index("S")) if "S" in axes else hidden)
+    valid: Any = ~(hidden.any(axis=axes.index("S")) if "S" in axes else hidden)
     return replace(found, valid=valid if found.valid is None else valid & found.valid)
 
 
-def _masked_cells(array: object) -> Array | None:
+def _masked_cells(array: Any) -> Array | None:
     # Naming np.ma imports it, which plain arrays should not pay for.
     if type(array) is np.ndarray:
         return None
@@ -44,7 +45,7 @@ def _masked_cells(array: object) -> Array | None:
         from geoseg_rs.chunked.blocks import masked_cells
 
         return masked_cells(array)
-    return np.ma.getmaskarray(array) if np.ma.is_masked(array) else None  # type: ignore[arg-type]
+    return np.ma.getmaskarray(array) if np.ma.is_masked(array) else None
 
 
 def _bare_axes(pixels: Array) -> str:

@@ -1,6 +1,7 @@
 """Masks and crops."""
 
 from collections.abc import Sequence
+from types import EllipsisType
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -10,14 +11,14 @@ from geoseg_rs.image import Image, ImageLike
 from geoseg_rs.selection.axes import SPATIAL
 
 MaskLike: TypeAlias = ImageLike | Literal["fundus"] | None
-Crop: TypeAlias = Sequence[slice | Sequence[int]] | None
+Crop: TypeAlias = Sequence[slice | Sequence[int] | EllipsisType] | None
 
 
 def mask_for(mask: ImageLike, axes: str, shape: tuple[int, ...]) -> Array:
     """Return a mask as bytes in the given shape, repeated along the axes that it lacks."""
     named = mask.axes if isinstance(mask, Image) else ""
     raw: Any = mask.pixels if isinstance(mask, Image) else getattr(mask, "labels", mask)
-    array = as_array(raw.filled(0) if hasattr(raw, "filled") else raw)
+    array: Any = as_array(raw.filled(0) if hasattr(raw, "filled") else raw)
     if array.dtype.kind not in "buif":
         raise ValueError(f"mask must be an array of numbers or bool, not of dtype {array.dtype}")
     if array.dtype.itemsize > 1:

@@ -80,7 +80,7 @@ class Plane(Source):
         """True where a pixel is finite and inside the mask, or None if all are."""
         valid = None if self.mask is None else self.mask != 0
         if self._may_hold_nan():
-            finite = np.isfinite(self.data)
+            finite: Array = np.isfinite(self.data)
             return finite if valid is None else finite & valid
         return valid
 

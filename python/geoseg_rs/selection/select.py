@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import Any
 
 import numpy as np
 
@@ -169,7 +168,7 @@ def _without(found: Selection, letters: str) -> tuple[str, tuple[int, ...]]:
 
 
 def _choose_channels(
-    found: Selection, valid: Any, channel: int | str | None, vector: bool
+    found: Selection, valid: Array | None, channel: int | str | None, vector: bool
 ) -> Array | None:
     """Drop or move last the axis of the channels, and return ``valid`` to match."""
     colour = "S" in found.axes
@@ -184,7 +183,10 @@ def _choose_channels(
         if channel is None:
             found.pixels = np.moveaxis(found.pixels, at, -1)
             return None if valid is None else valid.min(axis=at)
-        pick = (*[slice(None)] * at, channel_index(channel, found.pixels.shape[at]))
+        pick: tuple[int | slice, ...] = (
+            *[slice(None)] * at,
+            channel_index(channel, found.pixels.shape[at]),
+        )
         found.pixels, valid, channel = (
             found.pixels[pick],
             valid if valid is None else valid[pick],
@@ -200,7 +202,7 @@ def _choose_channels(
         raise ValueError(
             f"image has {length} colour samples; pick one with channel=, or give 3 or 4"
         )
-    return valid  # type: ignore[no-any-return]
+    return valid
 
 
 def grey(

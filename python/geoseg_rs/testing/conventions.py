@@ -10,6 +10,7 @@ from unittest.mock import patch
 import numpy as np
 
 from geoseg_rs import _core
+from geoseg_rs.arrays import Array
 from geoseg_rs.errors import MethodError, NotChunkableError
 from geoseg_rs.pipeline.segment import segment
 from geoseg_rs.registry.discovery import find_method
@@ -177,7 +178,7 @@ def two_levels_are_told_apart(run: Subject) -> None:
 @_check
 def odd_images_end_well(run: Subject) -> None:
     random = np.random.default_rng(3)
-    images = [
+    images: list[Array] = [
         random.integers(0, 9, shape) for shape in ((1, 2), (2, 2), (1, 40), (40, 1), (2, 1, 2))
     ]
     images += [random.integers(0, 65_536, (30, 30)), random.normal(size=(20, 20)) * 1e30]

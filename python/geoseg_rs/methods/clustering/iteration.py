@@ -64,8 +64,8 @@ class Clustering:
         """Move centres from ``start`` until none moves by ``tolerance``."""
         if self.counts is None and self.points.shape[1] > 2 * _REHEARSAL:
             start = self.sample(_REHEARSAL).fit(start, tolerance / 10, cap).centres
-        centres, *progress = _core.fit_centres(self, start.ravel().tolist(), tolerance, cap)
-        return Fit(np.array(centres).reshape(len(start), -1), *progress)
+        found = _core.fit_centres(self, start.ravel().tolist(), tolerance, cap)
+        return Fit(np.array(found[0]).reshape(len(start), -1), *found[1:])
 
     def sample(self, size: int) -> "Clustering":
         """Return the same clustering of at most ``size`` points."""

@@ -53,7 +53,7 @@ class SegmentWidget(Container[Any]):
         self._say(method.description)
 
     def _field(self, setting: Setting) -> Any:
-        common = {"name": f"setting_{setting.name}", "label": setting.name}
+        common: dict[str, Any] = {"name": f"setting_{setting.name}", "label": setting.name}
         common["tooltip"] = f"{setting.help} Takes {setting.accepts}."
         kind, *others = setting.kinds
         if setting.takes_array:

@@ -1,9 +1,10 @@
 """Metrics that compare pixel with pixel: the overlap of foregrounds, and errors of value."""
 
 import math
+from collections.abc import Callable
 from functools import reduce
 from numbers import Real
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeVar
 
 from geoseg_rs import _core
 from geoseg_rs.errors import NoValidPixelError
@@ -11,7 +12,11 @@ from geoseg_rs.image import ImageLike
 from geoseg_rs.metrics.metric import SCORES, public
 from geoseg_rs.metrics.pair import NOTHING_TO_SCORE, Labels, Pair, Truth, mean, pairs_of
 from geoseg_rs.selection.plane import Plane
+from geoseg_rs.summaries.bins import Extent
+from geoseg_rs.summaries.source import block_extent
 from geoseg_rs.threads import ThreadLimit
+
+T = TypeVar("T")
 
 
 @public
@@ -126,7 +131,7 @@ def psnr(
 
 def _psnr(pair: Pair, data_range: float | None = None) -> float:
     if not pair.are_labels and (sums := _differences(pair)).grey:
-        error, peak = sums.squared / sums.pixels, data_range or _range_of(pair, sums)
+        error, peak = sums.squared / sums.pixels, data_range or _range_of(pair)
     else:
         error, peak = pair.overlap.mean_absolute_error, 1
     return 20 * math.log10(peak) - 10 * math.log10(error) if error else math.inf
@@ -139,8 +144,6 @@ class _Differences(NamedTuple):
     pixels: int
     absolute: float
     squared: float
-    low: float
-    high: float
     grey: bool
     """Whether a value occurs that no mask holds."""
 
@@ -149,16 +152,20 @@ class _Differences(NamedTuple):
             self.pixels + other.pixels,
             self.absolute + other.absolute,
             self.squared + other.squared,
-            min(self.low, other.low),
-            max(self.high, other.high),
             self.grey or other.grey,
         )
 
 
-def _differences(pair: Pair) -> _Differences:
-    sides, merge = (pair.prediction, pair.truth), _Differences.merge
+def _over_channels(
+    pair: Pair, summarise: Callable[[Plane, Plane], T], merge: Callable[[T, T], T]
+) -> T:
+    sides = (pair.prediction, pair.truth)
     channels = max(side.shape[-1] if side.ndim > len(pair.axes) else 1 for side in sides)
-    sums = reduce(merge, (pair.reduce(_block_differences, c, merge) for c in range(channels)))
+    return reduce(merge, (pair.reduce(summarise, c, merge) for c in range(channels)))
+
+
+def _differences(pair: Pair) -> _Differences:
+    sums = _over_channels(pair, _block_differences, _Differences.merge)
     if not sums.pixels:
         raise NoValidPixelError(NOTHING_TO_SCORE)
     return sums
@@ -168,8 +175,16 @@ def _block_differences(prediction: Plane, truth: Plane) -> _Differences:
     return _Differences(*_core.differences(prediction, truth))
 
 
-def _range_of(pair: Pair, sums: _Differences) -> float:
+def _block_extent(prediction: Plane, truth: Plane) -> Extent:
+    """Return the extent of both sides, where both are valid."""
+    first, second = prediction.valid, truth.valid
+    valid = second if first is None else first if second is None else first & second
+    return Extent.merge(*(block_extent(Plane(side.pixels, valid)) for side in (prediction, truth)))
+
+
+def _range_of(pair: Pair) -> float:
     dtypes = [side.dtype for side in (pair.prediction, pair.truth)]
     if small := [dtype.itemsize for dtype in dtypes if dtype.kind in "iu" and dtype.itemsize <= 2]:
         return float(256 ** max(small) - 1)
-    return 1.0 if 0 <= sums.low <= sums.high <= 1 else sums.high - sums.low
+    low, high, *_ = _over_channels(pair, _block_extent, Extent.merge)
+    return 1.0 if 0 <= low <= high <= 1 else high - low

@@ -84,6 +84,11 @@ class Plane(Source):
             return finite if valid is None else finite & valid
         return valid
 
+    def valid_pixels(self) -> int:
+        """Return the number of valid pixels; raise if there is none."""
+        complete = self.mask is None and self.core is None and self.data.dtype.kind != "f"
+        return self.data.size if complete else super().valid_pixels()
+
     def _may_hold_nan(self) -> bool:
         if self.data.dtype.kind != "f":
             return False

@@ -109,10 +109,11 @@ class Source(ABC):
         return below.high if below.pixels else edge
 
     def _extent_within(self, above: float | None, up_to: float | None) -> Extent:
-        return self.reduce(partial(_block_extent, above=above, up_to=up_to), merge=Extent.merge)
+        return self.reduce(partial(block_extent, above=above, up_to=up_to), merge=Extent.merge)
 
 
-def _block_extent(block: "Plane", above: float | None, up_to: float | None) -> Extent:
+def block_extent(block: "Plane", above: float | None = None, up_to: float | None = None) -> Extent:
+    """Return the extent of one block's valid pixels within ``(above, up_to]``; it may have none."""
     return Extent(*_core.extent(block, above, up_to) or (0, 0, 0, True))
 
 

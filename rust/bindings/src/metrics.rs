@@ -51,21 +51,10 @@ fn overlap(py: Python, first: Plane, second: Plane) -> PyResult<[u64; 4]> {
 
 /// The fields of `metrics::Differences`.
 #[pyfunction]
-fn differences(
-    py: Python,
-    first: Plane,
-    second: Plane,
-) -> PyResult<(u64, f64, f64, f64, f64, bool)> {
+fn differences(py: Python, first: Plane, second: Plane) -> PyResult<(u64, f64, f64, bool)> {
     let (first, second) = (first.image()?, second.image()?);
     let sums = run(py, || metrics::differences(&first, &second))?;
-    Ok((
-        sums.pixels,
-        sums.absolute,
-        sums.squared,
-        sums.low,
-        sums.high,
-        sums.grey,
-    ))
+    Ok((sums.pixels, sums.absolute, sums.squared, sums.grey))
 }
 
 #[pyfunction]

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use geoseg_core::runtime::parallel::fill_rows;
 use geoseg_core::summaries::{self, LagSums};
 use ndarray::{Array2, Array3};
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyArray3, PyReadwriteArrayDyn};
@@ -52,8 +51,9 @@ fn levels(
     mut out: PyReadwriteArrayDyn<u16>,
 ) -> PyResult<()> {
     let (image, out) = (plane.image()?, volume_mut(&mut out)?);
-    let fill = |(): &mut (), z, y, row: &mut [u16]| image.levels(&image.row(z, y), &bins.0, row);
-    run(py, || fill_rows(out, || (), fill))
+    run(py, || {
+        image.fill_pixels(out, || (), |(), run, out| image.levels(run, &bins.0, out));
+    })
 }
 
 /// The first level kept, and the counts from there.

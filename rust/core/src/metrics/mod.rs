@@ -1,9 +1,11 @@
 //! What the metrics count: pairs of labels, differences of values and distances between boundaries.
 
 mod contingency;
+mod differences;
 mod distance;
-mod pixelwise;
+mod overlap;
 
 pub use contingency::{Cell, Labels, contingency};
+pub use differences::{Differences, differences};
 pub use distance::nearest_distances;
-pub use pixelwise::{Differences, differences, overlap};
+pub use overlap::overlap;

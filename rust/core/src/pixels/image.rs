@@ -1,16 +1,17 @@
 //! A grey image with its mask, whatever its dtype.
 
+use std::any::TypeId;
 use std::ops::Range;
 
-use ndarray::ArrayView3;
+use ndarray::{ArrayView3, ArrayViewMut3};
 
 use super::runs::{Rows, Runs};
 use super::{Bins, Pixel, Value};
-use crate::runtime::parallel::{self, JOB_PIXELS};
+use crate::runtime::parallel::{self, JOB_PIXELS, fill_rows};
 use crate::summaries::Extent;
 use crate::vectorised;
 
-/// Consecutive pixels of one row.
+/// Consecutive pixels of one row. In a contiguous image they may go on into the rows after it.
 #[derive(Clone, Debug)]
 pub struct Run {
     pub z: usize,
@@ -68,15 +69,73 @@ impl<'a> Image<'a> {
         })
     }
 
+    /// [`Self::fold_runs`] for work that takes each pixel by itself, here and in `others`. Where
+    /// all are contiguous, runs ignore the ends of rows, so that short rows cost no more.
+    pub fn fold_pixels<State: Send>(
+        &self,
+        others: &[&Image],
+        width: usize,
+        start: impl Fn() -> State + Sync,
+        step: impl Fn(&mut State, &Run) + Sync,
+    ) -> Vec<State> {
+        let whole = self.core == self.shape.map(|length| 0..length);
+        if !(whole && self.is_contiguous() && others.iter().all(|other| other.is_contiguous())) {
+            return self.fold_runs(width, start, step);
+        }
+        let pixels = self.shape.iter().product();
+        let jobs = pieces(&(0..pixels), JOB_PIXELS);
+        parallel::fold(jobs, pixels, start, |state, job| {
+            pieces(&job, width).for_each(|x| step(state, &Run { z: 0, y: 0, x }));
+        })
+    }
+
+    /// Has `fill(scratch, run, part)` write all of a contiguous `out`, in such runs.
+    pub fn fill_pixels<T: Send, Scratch: Send>(
+        &self,
+        out: ArrayViewMut3<T>,
+        start: impl Fn() -> Scratch + Sync,
+        fill: impl Fn(&mut Scratch, &Run, &mut [T]) + Sync,
+    ) {
+        const WIDTH: usize = 1 << 13;
+        if !self.is_contiguous() {
+            return fill_rows(out, start, |scratch, z, y, row| {
+                fill(scratch, &self.row(z, y), row)
+            });
+        }
+        let out = out.into_slice().expect("a contiguous output");
+        let pixels = out.len();
+        let jobs = (0..).step_by(JOB_PIXELS).zip(out.chunks_mut(JOB_PIXELS));
+        parallel::fold(jobs, pixels, start, |scratch, (first, job)| {
+            for (x, part) in (first..).step_by(WIDTH).zip(job.chunks_mut(WIDTH)) {
+                let x = x..x + part.len();
+                fill(scratch, &Run { z: 0, y: 0, x }, part);
+            }
+        });
+    }
+
+    pub fn has_mask(&self) -> bool {
+        self.mask.is_some()
+    }
+
+    fn is_contiguous(&self) -> bool {
+        self.pixels.is_contiguous() && self.mask.as_ref().is_none_or(Rows::is_contiguous)
+    }
+
     /// Writes the level of each pixel, valid or not.
     pub fn levels(&self, run: &Run, bins: &Bins, out: &mut [u16]) {
         self.pixels.levels(run, bins, out);
     }
 
-    /// The pixels in place, where they are bytes that are their own levels.
-    pub fn byte_levels(&self, run: &Run, bins: &Bins) -> Option<&[u8]> {
-        let unchanged = bins.small_offset() == Some(0) && bins.count == 256;
-        unchanged.then(|| self.pixels.bytes(run)).flatten()
+    /// The pixels in place, if they are of this type and lie side by side.
+    pub fn in_place<T: Pixel>(&self, run: &Run) -> Option<&[T]> {
+        let bytes = self.pixels.raw(run, TypeId::of::<T>());
+        bytes.map(bytemuck::cast_slice)
+    }
+
+    /// The pixels in place, if they are of this unsigned type and are their own levels.
+    pub fn own_levels<T: Pixel>(&self, run: &Run, bins: &Bins) -> Option<&[T]> {
+        let unchanged = bins.small_offset() == Some(0) && bins.count == 1 << (8 * size_of::<T>());
+        unchanged.then(|| self.in_place(run)).flatten()
     }
 
     /// Writes `(pixel − origin)·scale`, and NaN where the pixel is not valid.
@@ -142,9 +201,14 @@ impl<'a> Image<'a> {
 }
 
 fn fill_where_zero<T: Copy>(keep: &[u8], out: &mut [T], filler: T) {
-    vectorised!(for (out, &keep) in out.iter_mut().zip(keep) {
-        *out = std::hint::select_unpredictable(keep != 0, *out, filler);
-    });
+    // Only as an argument is `filler` known not to lie in `out`, which lets the loop vectorise.
+    #[inline(always)]
+    fn fill<T: Copy>(keep: &[u8], out: &mut [T], filler: T) {
+        for (out, &keep) in out.iter_mut().zip(keep) {
+            *out = if keep != 0 { *out } else { filler };
+        }
+    }
+    vectorised!(fill(keep, out, filler));
 }
 
 fn pieces(range: &Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> + use<> {

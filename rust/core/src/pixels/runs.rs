@@ -4,7 +4,7 @@ use std::any::TypeId;
 use std::borrow::Cow;
 
 use ndarray::{ArrayView3, s};
-use num_traits::{Bounded, ToPrimitive};
+use num_traits::{Bounded, ToPrimitive, Zero};
 
 use super::{Bins, Pixel, Run, Value};
 use crate::runtime::cpu::prefetch;
@@ -17,8 +17,9 @@ pub(crate) const TO_INTEGER_BITS: f64 = (1u64 << 52) as f64;
 
 pub(super) trait Runs: Sync {
     fn is_float(&self) -> bool;
-    /// The pixels in place, if they are contiguous `u8`.
-    fn bytes(&self, run: &Run) -> Option<&[u8]>;
+    fn is_contiguous(&self) -> bool;
+    /// The pixels in place, if they are of this type and lie side by side.
+    fn raw(&self, run: &Run, dtype: TypeId) -> Option<&[u8]>;
     fn levels(&self, run: &Run, bins: &Bins, out: &mut [u16]);
     fn floats(&self, run: &Run, origin: Value, scale: f64, out: &mut [f32]);
     fn doubles(&self, run: &Run, origin: Value, scale: f64, out: &mut [f64]);
@@ -39,6 +40,10 @@ impl<'a, T: Copy> Rows<'a, T> {
         Self { view, flat }
     }
 
+    pub fn is_contiguous(&self) -> bool {
+        self.flat.is_some()
+    }
+
     #[inline]
     pub fn get(&self, Run { z, y, x }: &Run) -> Cow<'a, [T]> {
         let (_, height, width) = self.view.dim();
@@ -54,7 +59,8 @@ impl<'a, T: Copy> Rows<'a, T> {
 impl<T: Pixel> Rows<'_, T> {
     /// Asks for the run below, which then arrives while the kernel works on this one.
     fn prefetch_below(&self, Run { z, y, x }: &Run) {
-        if y + 1 < self.view.dim().1 && self.view.strides()[2] == 1 {
+        let (_, height, width) = self.view.dim();
+        if y + 1 < height && x.end <= width && self.view.strides()[2] == 1 {
             prefetch(&self.get(&Run {
                 z: *z,
                 y: y + 1,
@@ -77,8 +83,12 @@ impl<T: Pixel> Runs for Rows<'_, T> {
         T::IS_FLOAT
     }
 
-    fn bytes(&self, run: &Run) -> Option<&[u8]> {
-        let in_place = TypeId::of::<T>() == TypeId::of::<u8>() && self.view.strides()[2] == 1;
+    fn is_contiguous(&self) -> bool {
+        Rows::is_contiguous(self)
+    }
+
+    fn raw(&self, run: &Run, dtype: TypeId) -> Option<&[u8]> {
+        let in_place = TypeId::of::<T>() == dtype && self.view.strides()[2] == 1;
         match in_place.then(|| self.get(run))? {
             Cow::Borrowed(pixels) => Some(bytemuck::cast_slice(pixels)),
             Cow::Owned(_) => None,
@@ -163,12 +173,14 @@ fn scaled<T: Pixel>(pixel: T, origin: (f64, f64), scale: f64) -> f64 {
 
 #[inline(always)]
 fn extent_of<T: Pixel>(pixels: impl Iterator<Item = (T, bool)>) -> Option<Extent> {
-    let (bottom, top) = (T::Key::min_value(), T::Key::max_value());
-    let (mut low, mut high, mut count, mut fractional) = (top, bottom, 0u32, 0u32);
+    let (bottom, top, zero) = (T::Key::min_value(), T::Key::max_value(), T::Key::zero());
+    let (mut low, mut high, mut count, mut fractional) = (top, bottom, 0u16, 0u32);
     for (pixel, valid) in pixels {
-        low = low.min(if valid { pixel.key() } else { top });
-        high = high.max(if valid { pixel.key() } else { bottom });
-        count += u32::from(valid);
+        // Bits and not a choice, which the compiler would move outside `min` and not vectorise.
+        let keep = if valid { !zero } else { zero };
+        low = low.min(((pixel.key() ^ top) & keep) ^ top);
+        high = high.max(((pixel.key() ^ bottom) & keep) ^ bottom);
+        count += u16::from(valid);
         fractional |= u32::from(valid & !pixel.is_whole());
     }
     (count > 0).then(|| Extent {

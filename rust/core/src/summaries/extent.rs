@@ -29,7 +29,7 @@ impl Extent {
 pub fn extent(image: &Image, above: Option<Value>, up_to: Option<Value>) -> Option<Extent> {
     let limits = [(above, false), (up_to, true)];
     let start = || (None, Vec::new(), vec![0; RUN], vec![0; RUN]);
-    let states = image.fold_runs(RUN, start, |(total, scratch, first, second), run| {
+    let states = image.fold_pixels(&[], RUN, start, |(total, scratch, first, second), run| {
         let mut valid = image.valid(run, scratch);
         for ((limit, invert), inside) in limits.into_iter().zip([first, second]) {
             let Some(limit) = limit else { continue };

@@ -3,8 +3,11 @@
 use std::sync::Mutex;
 
 use crate::pixels::{Bins, Image, MAX_LEVELS};
+use crate::vectorised;
 
-const RUN: usize = 4096;
+const RUN: usize = 8192;
+/// From this many pixels, the larger table that counts two bytes at once repays its making.
+const MANY: usize = 1 << 19;
 
 /// Counts the valid pixels of the core.
 ///
@@ -16,28 +19,42 @@ const RUN: usize = 4096;
 /// assert_eq!(geoseg_core::summaries::histogram(&image, &Bins::whole(4)), [2, 0, 3, 1]);
 /// ```
 pub fn histogram(image: &Image, bins: &Bins) -> Vec<u64> {
-    // Equal neighbours would queue for one counter, so they take turns among copies of the table.
-    if bins.count <= 256 {
+    let pixels: usize = image.core.iter().map(ExactSizeIterator::len).product();
+    if bins.count <= 256 && pixels < MANY {
+        // Equal neighbours would queue for one counter, so they take turns among copies.
         count::<256, 8>(image, bins)
     } else {
-        count::<MAX_LEVELS, 2>(image, bins)
+        count::<MAX_LEVELS, 1>(image, bins)
     }
 }
 
-fn count<const LEVELS: usize, const COPIES: usize>(image: &Image, bins: &Bins) -> Vec<u64> {
+fn count<const KEYS: usize, const COPIES: usize>(image: &Image, bins: &Bins) -> Vec<u64> {
     let total = Mutex::new(vec![0; bins.count]);
-    let start = || (Tally::<LEVELS, COPIES>::new(), vec![0; RUN], Vec::new());
-    let states = image.fold_runs(RUN, start, |(tally, levels, scratch), run| {
+    let new_tally = || Tally::<KEYS, COPIES>::new(bins);
+    let start = || (new_tally(), Vec::new(), Vec::new(), Vec::new());
+    let states = image.fold_pixels(&[], RUN, start, |(tally, bytes, words, scratch), run| {
         let valid = image.valid(run, scratch);
-        if let Some(bytes) = image.byte_levels(run, bins) {
-            tally.add(bytes, valid);
-        } else {
-            let levels = &mut levels[..run.x.len()];
-            image.levels(run, bins, levels);
-            tally.add(levels, valid);
+        match (
+            image.own_levels(run, bins),
+            image.own_levels(run, bins),
+            valid,
+        ) {
+            (Some(own), _, None) => tally.add_bytes(own),
+            (_, Some(own), None) => tally.add_words(own),
+            (Some(own), _, Some(valid)) => {
+                own.clone_into(bytes);
+                tally.blank(bytes, valid);
+                tally.add_bytes(bytes);
+            }
+            _ => {
+                words.resize(run.x.len(), 0);
+                image.levels(run, bins, words);
+                valid.inspect(|valid| tally.blank(words, valid));
+                tally.add_words(words);
+            }
         }
-        if tally.pixels > u32::MAX as usize - RUN {
-            std::mem::replace(tally, Tally::new()).empty_into(&total);
+        if tally.load > u32::MAX as usize / 2 - RUN {
+            std::mem::replace(tally, new_tally()).empty_into(&total);
         }
     });
     for (tally, ..) in states {
@@ -46,45 +63,90 @@ fn count<const LEVELS: usize, const COPIES: usize>(image: &Image, bins: &Bins) -
     total.into_inner().expect("adding cannot panic")
 }
 
-struct Tally<const LEVELS: usize, const COPIES: usize> {
-    counts: Box<[[u32; COPIES]; LEVELS]>,
-    pixels: usize,
+struct Tally<const KEYS: usize, const COPIES: usize> {
+    counts: Box<[[u32; COPIES]; KEYS]>,
+    /// Whether a key is two levels of a byte each, which halves the additions.
+    in_twos: bool,
+    /// How many of those counted at level 0 are no valid pixel.
+    blanks: u64,
+    load: usize,
 }
 
-impl<const LEVELS: usize, const COPIES: usize> Tally<LEVELS, COPIES> {
-    fn new() -> Self {
-        let counts = vec![[0; COPIES]; LEVELS].try_into().expect("LEVELS long");
-        Self { counts, pixels: 0 }
+impl<const KEYS: usize, const COPIES: usize> Tally<KEYS, COPIES> {
+    fn new(bins: &Bins) -> Self {
+        Self {
+            counts: bytemuck::zeroed_box(),
+            in_twos: KEYS == MAX_LEVELS && bins.count <= 256,
+            blanks: 0,
+            load: 0,
+        }
     }
 
-    fn add<L: Copy + Into<usize>>(&mut self, levels: &[L], valid: Option<&[u8]>) {
-        self.pixels += levels.len();
+    fn blank<L: Copy + Default>(&mut self, levels: &mut [L], valid: &[u8]) {
+        let blanks = vectorised!(
+            levels
+                .iter_mut()
+                .zip(valid)
+                .fold(0, |blanks, (level, &ok)| {
+                    *level = if ok != 0 { *level } else { L::default() };
+                    blanks + u16::from(ok == 0)
+                })
+        );
+        self.blanks += u64::from(blanks);
+    }
+
+    fn add_bytes(&mut self, levels: &[u8]) {
+        if !self.in_twos {
+            return self.add(levels, usize::from);
+        }
+        let (twos, odd) = levels.as_chunks();
+        self.add(twos, |two| u16::from_ne_bytes(two).into());
+        self.add(odd, usize::from);
+        self.blanks += odd.len() as u64;
+    }
+
+    fn add_words(&mut self, levels: &[u16]) {
+        self.add(levels, usize::from);
+        self.blanks += if self.in_twos { levels.len() as u64 } else { 0 };
+    }
+
+    fn add<T: Copy + PartialEq>(&mut self, items: &[T], key: impl Fn(T) -> usize) {
+        const GROUP: usize = 32;
+        self.load += items.len();
         let counts = &mut *self.counts;
-        let mut add = |index: usize, level: L, weight: u8| {
-            counts[level.into() % LEVELS][index % COPIES] += u32::from(weight != 0);
-        };
-        let (groups, rest) = levels.as_chunks::<8>();
-        match valid {
-            None => {
-                for group in groups {
-                    (0..8).for_each(|i| add(i, group[i], 1));
-                }
-            }
-            Some(valid) => {
-                for (group, valid) in groups.iter().zip(valid.as_chunks::<8>().0) {
-                    (0..8).for_each(|i| add(i, group[i], valid[i]));
-                }
+        let (groups, rest) = items.as_chunks::<GROUP>();
+        for group in groups {
+            // A flat or masked area would queue for one counter.
+            if group[..4] == group[GROUP - 4..] && group[1..] == group[..GROUP - 1] {
+                counts[key(group[0]) % KEYS][0] += GROUP as u32;
+            } else {
+                (0..GROUP).for_each(|i| counts[key(group[i]) % KEYS][i % COPIES] += 1);
             }
         }
-        for (index, &level) in (levels.len() - rest.len()..).zip(rest) {
-            add(index, level, valid.map_or(1, |valid| valid[index]));
-        }
+        rest.iter()
+            .for_each(|&item| counts[key(item) % KEYS][0] += 1);
     }
 
     fn empty_into(self, total: &Mutex<Vec<u64>>) {
+        let by_level = if self.in_twos {
+            let mut by_level = vec![0; 256];
+            for (second, firsts) in self.counts.as_flattened().chunks(256).enumerate() {
+                by_level[second] += firsts.iter().sum::<u32>();
+                for (sum, count) in by_level.iter_mut().zip(firsts) {
+                    *sum += count;
+                }
+            }
+            by_level
+        } else {
+            self.counts
+                .iter()
+                .map(|copies| copies.iter().sum())
+                .collect()
+        };
         let mut total = total.lock().expect("adding cannot panic");
-        for (total, copies) in total.iter_mut().zip(self.counts.iter()) {
-            *total += u64::from(copies.iter().sum::<u32>());
+        for (total, count) in total.iter_mut().zip(by_level) {
+            *total += u64::from(count);
         }
+        total[0] -= self.blanks;
     }
 }

@@ -8,6 +8,7 @@ import sys
 import time
 import zlib
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -39,7 +40,7 @@ def hesitant(histogram):
 @pytest.fixture(autouse=True)
 def experiment(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
     save_fields(COUNT)
     Path("hesitant.py").write_text(PLUGIN)
     Path("hesitant-1.dist-info").mkdir()
@@ -64,7 +65,11 @@ def held():
         Path("hold").touch()
         since = time.time_ns()
         line = [*PROGRAM, *SEGMENT, "-m", "hesitant", *arguments]
-        process = subprocess.Popen(line, stderr=subprocess.PIPE, text=True, start_new_session=True)
+        # A test run that a shell started in the background ignores SIGINT, as would its children.
+        heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+        process = subprocess.Popen(
+            line, stderr=subprocess.PIPE, text=True, start_new_session=True, preexec_fn=heed
+        )
         started.append(process)
         while sum(path.stat().st_mtime_ns > since for path in Path().glob("out/*.tif")) < 5:
             assert process.poll() is None

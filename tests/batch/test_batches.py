@@ -61,6 +61,7 @@ def test_a_row_for_each_plane(command):
         "settings": '{"crop": [[0, 12], [0, 32]], "classes": 2}',
         "thresholds": "29",
         "foreground_share": "0.875",
+        "objects": "",
         "polarity": "dark",
         "version": gs.__version__,
     }

@@ -59,6 +59,21 @@ def test_steps_after_the_method_and_the_table_of_objects(command, out, rows):
     assert len(table(rows)) == 2
 
 
+def test_the_objects_of_each_plane_are_counted(command):
+    pixels = np.zeros((3, 2, 8, 8), np.uint8)
+    pixels[0, 1, 1, 1:6:2] = pixels[2, 0, 4, 4] = 200
+    gs.write("t.tif", gs.Image(pixels, "TCYX"))
+    assert command("segment t.tif a.png -o out -m otsu --table").code == 0
+    assert [int(row["objects"]) for row in table()] == [1, 0, 3, 0, 0, 1, 0]
+    assert "objects" in command("segment a.png -o m.png --table").out
+
+
+def test_a_mask_can_be_written_in_black_on_white(command):
+    assert command("segment a.png -o m.png -m otsu --invert").code == 0
+    assert_array_equal(gs.read("m.png"), (field() < 99) * 255)
+    assert "more than two" in command("segment a.png -o n.png -m otsu -p classes=3 --invert").err
+
+
 def test_a_fundus_needs_no_mask_file(command):
     y, x = np.ogrid[:96, :96]
     eye = np.hypot(y - 48, x - 48) < 44
@@ -101,6 +116,7 @@ def test_a_stack_keeps_its_axes_and_scale(command):
         ("a.png -o m.png --denoise -1", "--denoise takes"),
         ("a.png -o m.png --max-size big", "--max-size takes"),
         ("a.png -o m.png --foreground grey", "bright"),
+        ("a.png -o m.png --split --invert", "--invert is for masks"),
         ("a.png -o m.png --threads 0", "--threads"),
         ("a.png -o m.png --mask none.png", "none.png"),
         ("a.png -o ./a.png --overwrite", "never overwritten"),

@@ -38,12 +38,28 @@ def test_a_setting_goes_to_the_methods_that_have_it(command):
 
 def test_table_and_csv(command):
     Path("a.png").rename("=a.png")
-    assert command("threshold =a.png -m otsu").out == (
-        "file    method  threshold\n=a.png  otsu    29\n"
-    )
+    assert command("threshold =a.png -m otsu").out == "file    otsu\n=a.png  29\n"
     assert command("threshold =a.png -m otsu --format csv").out == (
         "file,plane,method,threshold,message\n'=a.png,,otsu,29,\n"
     )
+
+
+def test_the_table_has_a_row_for_each_file_and_folds_to_the_terminal(command, monkeypatch):
+    gs.write("b.png", field(1))
+    line = "threshold . -m otsu -m kmeans -m geostat"
+    monkeypatch.setenv("COLUMNS", "28")
+    assert command(line).out.splitlines() == [
+        "file   otsu  kmeans  geostat",
+        "a.png  29    29      29",
+        "b.png  30    30      30",
+    ]
+    monkeypatch.setenv("COLUMNS", "27")
+    assert command(line).out.split("\n\n")[1] == "file   geostat\na.png  29\nb.png  30\n"
+
+
+def test_a_remark_of_all_methods_is_printed_once(command):
+    gs.write("flat.png", field() * 0)
+    assert command("threshold flat.png").out.count("one grey level") == 1
 
 
 def test_planes_and_files_apart_or_together(command):

@@ -90,6 +90,7 @@ class Recipe:
     split: bool = False
     min_area: float | None = None
     table: bool = False
+    invert: bool = False
 
     def suits_blocks(self, output: Path) -> bool:
         """Whether the format can be written in blocks, and no step looks at whole objects."""

@@ -11,7 +11,7 @@ from geoseg_rs.io.tables import write_csv
 RESULTS, OBJECTS = "results.csv", "objects.csv"
 COLUMNS = (
     *("file", "plane", "output", "status", "message", "method", "settings"),
-    *("thresholds", "foreground_share", "polarity", "version"),
+    *("thresholds", "foreground_share", "objects", "polarity", "version"),
 )
 
 

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from dataclasses import replace
@@ -22,6 +23,7 @@ from geoseg_rs.segmentation import Segmentation
 
 T = TypeVar("T")
 Row = dict[str, Any]
+Columns = dict[str, list[Any]]
 
 # Up to this size, an image that we chose to read in blocks is read whole if a method needs that.
 _WHOLE_BYTES = 10**9
@@ -31,7 +33,7 @@ class Report(NamedTuple):
     """A row for each plane, and the columns of the table of objects if one was asked for."""
 
     planes: list[Row]
-    objects: dict[str, list[Any]] | None = None
+    objects: Columns | None = None
 
 
 def segment_file(recipe: Recipe, job: Job, output: Path, *, overwrite: bool = False) -> Report:
@@ -48,8 +50,10 @@ def segment_file(recipe: Recipe, job: Job, output: Path, *, overwrite: bool = Fa
             table = gs.measure(result, gs.grey(image, channel=loading.channel))
             objects = {name: column.tolist() for name, column in table.items()}
         counts = [_count(result.labels[result.selection.place(p.index)]) for p in result.planes]
-        found = write_alongside(output, result, counts, overwrite=overwrite)
-        return Report(list(_rows(recipe, job, result, [int(np.sum(n)) for n in found])), objects)
+        picture = _black_on_white(result) if recipe.invert else result
+        found = write_alongside(output, picture, counts, overwrite=overwrite)
+        rows = _rows(recipe, job, result, [int(np.sum(n)) for n in found], objects)
+        return Report(list(rows), objects)
 
     return in_blocks_or_whole(attempt, loading, job.found.path)
 
@@ -91,6 +95,12 @@ def as_json(value: object) -> str:
     return json.dumps(value, default=plain, ensure_ascii=False)
 
 
+def _black_on_white(result: Segmentation) -> gs.Image:
+    if not result.is_mask:
+        raise ValueError(f"--invert is for masks, but {result.method} gave more than two labels")
+    return gs.Image(result.labels == 0, result.axes, result.spacing, result.unit)
+
+
 def _count(labels: Array) -> Any:
     """Count the foreground: at once, or for each block when the labels are computed."""
     if not is_lazy(labels):
@@ -103,7 +113,15 @@ def _count_block(block: Array) -> Array:
     return np.full((1,) * block.ndim, np.count_nonzero(block), np.int64)
 
 
-def _rows(recipe: Recipe, job: Job, result: Segmentation, counts: list[int]) -> Iterator[Row]:
+def _objects_in_planes(axes: str, objects: Columns) -> Counter[tuple[int, ...]]:
+    places = [objects[axis.lower()] for axis in axes if axis in "TC"]
+    return Counter(row[1:] for row in zip(objects["label"], *places, strict=True))
+
+
+def _rows(
+    recipe: Recipe, job: Job, result: Segmentation, counts: list[int], objects: Columns | None
+) -> Iterator[Row]:
+    counted = None if objects is None else _objects_in_planes(result.axes, objects)
     size = math.prod(result.labels.shape) // len(result.planes)
     for plane, count in zip(result.planes, counts, strict=True):
         resolved = plane.params
@@ -122,5 +140,6 @@ def _rows(recipe: Recipe, job: Job, result: Segmentation, counts: list[int]) -> 
             "settings": as_json(settings),
             "thresholds": thresholds[0] if len(thresholds) == 1 else list(thresholds) or None,
             "foreground_share": count / valid if valid else None,
+            "objects": None if counted is None else counted[plane.index],
             "polarity": plane.params["foreground"],
         }

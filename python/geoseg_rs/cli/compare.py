@@ -124,7 +124,7 @@ def print_comparison(comparison: Comparison) -> None:
         columns = ("method", "threshold", "foreground_share", "message")
         print_rows([{name: row[name] for name in columns} for row in comparison.rows], "table")
     else:
-        print_rows(comparison.thresholds, "table")
+        print_rows(comparison.thresholds, "table", keys=1)
 
 
 class _Task(NamedTuple):

@@ -2,11 +2,15 @@
 
 import json
 import math
+import shutil
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal, TypeAlias
 
 Format: TypeAlias = Literal["table", "csv", "json"]
+Column: TypeAlias = list[str]
+
+_GAP = "  "
 
 
 def printable(text: object) -> str:
@@ -19,8 +23,12 @@ def say(line: str) -> None:
     print(printable(line), file=sys.stderr)
 
 
-def print_rows(rows: Sequence[Mapping[str, Any]], format: Format) -> None:
-    """Print rows, which need not all have every column. A table leaves out empty columns."""
+def print_rows(rows: Sequence[Mapping[str, Any]], format: Format, *, keys: int = 0) -> None:
+    """Print rows, which need not all have every column.
+
+    A table leaves out empty columns. If its first `keys` columns name the rows, one that is wider
+    than the terminal is folded into parts, each of which repeats them.
+    """
     columns = list(dict.fromkeys(name for row in rows for name in row))
     if format == "json":
         plain = [{name: _plain(value) for name, value in row.items()} for row in rows]
@@ -32,10 +40,28 @@ def print_rows(rows: Sequence[Mapping[str, Any]], format: Format) -> None:
         sys.stdout.writelines(map(csv_line, lines))
     else:
         table = [[name, *(_cell(row.get(name)) for row in rows)] for name in columns]
-        table = [column for column in table if any(column[1:])]
-        widths = [max(map(len, column)) for column in table]
-        for cells in zip(*table, strict=True):
-            print("  ".join(map(str.ljust, cells, widths)).rstrip())
+        room = shutil.get_terminal_size((sys.maxsize, 1)).columns if keys else sys.maxsize
+        for place, part in enumerate(_folded(_padded(table[:keys]), _padded(table[keys:]), room)):
+            if place:
+                print()
+            for cells in zip(*part, strict=True):
+                print(_GAP.join(cells).rstrip())
+
+
+def _padded(columns: list[Column]) -> list[Column]:
+    """Drop the empty columns, and give all cells of a column one width."""
+    filled = ((column, max(map(len, column))) for column in columns if any(column[1:]))
+    return [[cell.ljust(width) for cell in column] for column, width in filled]
+
+
+def _folded(keys: list[Column], others: list[Column], room: int) -> Iterator[list[Column]]:
+    part = keys
+    for column in others:
+        if part is not keys and len(_GAP.join(each[0] for each in [*part, column])) > room:
+            yield part
+            part = keys
+        part = [*part, column]
+    yield part
 
 
 def _plain(value: Any) -> Any:

@@ -64,7 +64,10 @@ def segment(
         float | None, _flag("--min-area", "Drop smaller objects; in the file's unit, if any.")
     ] = None,
     table: Annotated[
-        bool, _flag("--table", "Write a CSV file with a row for each object.")
+        bool, _flag("--table", "Count the objects, and measure each in a CSV file.")
+    ] = False,
+    invert: Annotated[
+        bool, _flag("--invert", "Write the mask in black on white, as for a page.")
     ] = False,
     threads: options.Threads = None,
     lazy: options.Lazy = None,
@@ -85,8 +88,11 @@ def segment(
         raise SettingError("vector=true needs colours, but the steps before a method give grey")
     if min_area is not None and not 0 <= min_area < math.inf:
         raise SettingError(f"--min-area takes a number from 0, not {min_area}")
+    if invert and split:
+        raise SettingError("--invert is for masks, but --split numbers the objects")
     loading = replace(loading, foreground=foreground or chosen.foreground)
-    recipe = Recipe(method, settings, loading, shared, None, fill_holes, split, min_area, table)
+    after = fill_holes, split, min_area, table, invert
+    recipe = Recipe(method, settings, loading, shared, None, *after)
 
     to_file = out.suffix.lower() in SUFFIXES
     name = out if to_file else Path(f"output.{suffix.lstrip('.')}")
@@ -131,7 +137,7 @@ def _to_file(recipe: Recipe, job: Job, out: Path, workers: Workers, overwrite: b
     if report.objects is not None:
         rows = zip(*report.objects.values(), strict=True)
         write_csv(table, list(report.objects), rows, overwrite=overwrite)
-    shown = ("plane", "thresholds", "polarity", "foreground_share", "message")
+    shown = ("plane", "thresholds", "polarity", "foreground_share", "objects", "message")
     head: Row = {"output": str(out), "method": recipe.method}
     print_rows([head | {name: plane[name] for name in shown} for plane in report.planes], "table")
 
@@ -139,6 +145,7 @@ def _to_file(recipe: Recipe, job: Job, out: Path, workers: Workers, overwrite: b
 def _to_folder(
     recipe: Recipe, jobs: Mapping[str, Job], out: Path, workers: Workers, overwrite: bool
 ) -> None:
+    from geoseg_rs.batch.results import OBJECTS, RESULTS
     from geoseg_rs.batch.run import run_batch
 
     with file_progress(wanted=len(jobs) > 1) as show:
@@ -154,6 +161,7 @@ def _to_folder(
             say("interrupted; the same command will finish the rest")
             raise
     kept = f", {tally.kept} already done" if tally.kept else ""
-    say(f"{tally.done} segmented{kept}, {tally.failed} failed; see {out / 'results.csv'}")
+    tables = f"{out / RESULTS} and {out / OBJECTS}" if recipe.table else out / RESULTS
+    say(f"{tally.done} segmented{kept}, {tally.failed} failed; see {tables}")
     if tally.failed:
         raise typer.Exit(1)

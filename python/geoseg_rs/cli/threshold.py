@@ -14,7 +14,7 @@ from geoseg_rs.batch.pooling import pool_files
 from geoseg_rs.batch.recipe import Loading
 from geoseg_rs.batch.work import Row, in_blocks_or_whole, plane_name, remark
 from geoseg_rs.cli import options
-from geoseg_rs.cli.output import print_rows, say
+from geoseg_rs.cli.output import print_rows, printable, say
 from geoseg_rs.cli.running import workers_for
 from geoseg_rs.errors import NotChunkableError
 from geoseg_rs.image import Image
@@ -72,13 +72,34 @@ def threshold(
                     failed[path] = result
                 else:
                     rows += result
-    print_rows(rows, format)
+    if format == "table":
+        _print_table(rows)
+    else:
+        print_rows(rows, format)
     for path, failure in failed.items():
         say(f"error: {failure.about(path)}")
     # That one method of several has no answer is itself a result.
     answered = {row["file"] for row in rows if row["threshold"] is not None}
     if failed or any(row["file"] not in answered for row in rows):
         raise typer.Exit(1)
+
+
+def _print_table(rows: list[Row]) -> None:
+    """Print a row for each plane and a column for each method, and then what methods had to say."""
+    table: dict[tuple[str, str], Row] = {}
+    remarks: dict[tuple[str, str, str], list[str]] = {}
+    for row in rows:
+        file, plane, value = row["file"], row["plane"], row["threshold"]
+        cells = table.setdefault((file, plane), {"file": file, "plane": plane})
+        cells[row["method"]] = "-" if value is None else value
+        if row["message"]:
+            remarks.setdefault((file, plane, row["message"]), []).append(row["method"])
+    print_rows(list(table.values()), "table", keys=2)
+    if remarks:
+        print()
+    for (file, plane, message), names in remarks.items():
+        who = ", ".join(names) if len(names) < 4 else f"{len(names)} methods"
+        print(printable(f"{file} {plane}".rstrip() + f", {who}: {message}"))
 
 
 def _asked(names: list[str] | None, pairs: list[str] | None) -> Asked:

@@ -53,6 +53,15 @@ def test_a_photograph_needs_no_settings():
     assert (seg.params["border"], seg.params["colour"]) == (True, "green")
 
 
+def test_the_blurred_edge_of_a_masked_field_does_not_set_the_width():
+    y, x = np.mgrid[:768, :768]
+    radius, lines = np.hypot(y - 384, x - 384), abs((y + 40 * np.sin(x / 90)) % 200 - 100) < 5
+    light = ndimage.gaussian_filter((radius < 370) * 1.0, 1.5)
+    image = light * (100 - 12 * ndimage.gaussian_filter(lines * 1.0, 1)) + noise(x.shape)
+    seg = gs.segment(image, "vessels", mask=radius < 371)
+    assert seg.params["width"] == pytest.approx(10, rel=0.35)
+
+
 def test_another_channel():
     red = np.dstack([drawn(waves(5)), 0 * X, 0 * X])
     assert dice(red, waves(5)) > 0.9

@@ -1,6 +1,7 @@
 """Vessels and other long, thin structures."""
 
 import math
+from dataclasses import replace
 from functools import reduce
 from typing import Annotated, Literal
 
@@ -70,12 +71,12 @@ def vessels(
     if border:
         field = field_of_view(plane)
         border = border is True or int(np.count_nonzero(field)) < plane.valid_pixels()
-        grey = Plane(grey.pixels, _inner(field, plane), grey.spacing) if border else grey
+        grey = Plane(grey.pixels, _inner(field, plane.valid), grey.spacing) if border else grey
     surface, box = surface_of(grey, foreground == "dark", grey.spacing)
     faintest = max(surface.noise(), level_step(grey))
     surface = _relative_to_light(surface)
     if width == "auto":
-        width = _main_width(surface)
+        width = _main_width(surface if border else _inside_mask(surface))
     marked, certain = _trace(surface, width, significance, faintest)
     least = min_length * math.prod(width / surface.steps[axis] for axis in surface.axes)
     labels = np.zeros(plane.shape, bool)
@@ -93,12 +94,28 @@ def _channel(plane: Plane, colour: str) -> tuple[str, Plane]:
     return ("grey", plane) if blank and colour == "auto" else (name, chosen)
 
 
-def _inner(field: Array, plane: Plane) -> Array:
+def _inner(field: Array, valid: Array | None) -> Array:
     """Return a field of view less its blurred edge, which would pass for a vessel."""
-    kept = Plane(field, plane.valid)
+    kept = Plane(field, valid)
     radius = round(_BLURRED_EDGE * math.sqrt(np.count_nonzero(field) / math.prod(field.shape[:-2])))
     inner = filters.minimum(kept, (0, radius, radius)[-field.ndim :]) > 0
     return inner if inner.any() else field
+
+
+def _inside_mask(surface: Surface) -> Surface:
+    """Leave out the outer edge of a mask, which may be the blurred one of a field of view."""
+    if surface.valid.all():
+        return surface
+    outline = surface.valid
+    for axis in (-1, -2):
+        ahead = np.logical_or.accumulate(outline, axis)
+        outline = ahead & np.flip(np.logical_or.accumulate(np.flip(outline, axis), axis), axis)
+    if outline.all():
+        return surface
+    # A round field fades where it touches its box too.
+    framed = np.pad(outline, [(0, 0), (1, 1), (1, 1)][-outline.ndim :])
+    valid = surface.valid & _inner(framed, None)[..., 1:-1, 1:-1]
+    return replace(surface, valid=valid) if valid.any() else surface
 
 
 def _relative_to_light(surface: Surface) -> Surface:

@@ -1,6 +1,6 @@
-"""Mean object F1 of geoseg-rs and scikit-image on a set of nuclei, and the time of each step.
+"""Mean object F1 beside scikit-image's on sets of nuclei, and each step's time on the first.
 
-The set is a folder with images/ and truth/, whose files share their names. In the truth's first
+A set is a folder with images/ and truth/, whose files share their names. In the truth's first
 channel, touching objects differ in value. Needs scikit-image.
 """
 
@@ -59,6 +59,7 @@ CHAINS: dict[str, Callable[[Array, Array], Array]] = {
     "auto": lambda image, _: measure.label(auto(image)),
     "auto, split_touching": lambda image, _: gs.split_touching(auto(image)),
     "the same with keep_specks": lambda image, _: gs.split_touching(auto(image), keep_specks=True),
+    "the same after fill_holes": lambda image, _: gs.split_touching(gs.fill_holes(auto(image))),
     "scikit-image: Li, watershed": lambda image, _: peer_split(li(image)),
     "scikit-image: Li, filling, dropping, watershed": lambda image, _: peer_split(
         peer_drop(ndimage.binary_fill_holes(li(image)))
@@ -99,20 +100,26 @@ def print_times(images: list[Array]) -> None:
         )
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("set", type=Path, help="a folder with images/ and truth/")
-    folder = parser.parse_args().set
-    images, truths = [], []
+def read_set(folder: Path) -> list[tuple[Array, Array]]:
+    cases = []
     for path in sorted((folder / "images").iterdir()):
         (truth,) = (folder / "truth").glob(f"{path.stem}.*")
-        images.append(gs.grey(gs.read(path)))
-        truths.append(measure.label(gs.grey(gs.read(truth), channel=0), connectivity=1))
-    print("| Steps | Object F1 |\n|---|---|")
+        values = gs.grey(gs.read(truth, labels=True), channel=0)
+        cases.append((gs.grey(gs.read(path)), measure.label(values, connectivity=1)))
+    return cases
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sets", nargs="+", type=Path, help="folders with images/ and truth/")
+    folders = parser.parse_args().sets
+    sets = list(map(read_set, folders))
+    print("| Steps |", " | ".join(folder.resolve().name for folder in folders), "|")
+    print("|---" * (len(sets) + 1) + "|")
     for name, chain in CHAINS.items():
-        scores = (object_f1(chain(*case), case[1]) for case in zip(images, truths, strict=True))
-        print(f"| {name} | {fmean(scores):.3f} |", flush=True)
-    print_times(images)
+        means = (fmean(object_f1(chain(*case), case[1]) for case in cases) for cases in sets)
+        print(f"| {name} |", " | ".join(f"{mean:.4f}" for mean in means), "|", flush=True)
+    print_times([image for image, _ in sets[0]])
 
 
 if __name__ == "__main__":

@@ -78,6 +78,22 @@ def test_only_specks_beside_far_larger_objects_go_uncounted():
     assert gs.split_touching(ndimage.label(mask)[0]).max() == 12
 
 
+def test_among_many_objects_specks_and_pinholes_follow_their_size():
+    truth = balls(
+        (300, 400), [(50 + 100 * i, 50 + 100 * j) for i in range(3) for j in range(4)], 40
+    )
+    mask = truth > 0
+    mask[47:53, 47:53], mask[97:103, 97:103] = False, True
+    assert_same_objects(gs.split_touching(mask), truth)
+    assert gs.split_touching(mask, keep_specks=True).max() == 13
+
+
+def test_single_cells_are_no_specks_beside_colonies():
+    colony = balls((170, 170), [(12 + 18 * i, 12 + 18 * j) for i in range(9) for j in range(9)], 10)
+    single = balls((170, 30), [(20, 15)], 10)
+    assert gs.split_touching(np.hstack([*[colony] * 10, single]) > 0).max() == 811
+
+
 def test_depth():
     assert gs.split_touching(pair(15) > 0, depth=0.6).max() == 1
 

@@ -115,7 +115,7 @@ class Recipe:
         if self.fill_holes:
             result = gs.fill_holes(result)
         if self.split:
-            result = gs.split_touching(result)
+            result = gs.split_touching(result, keep_specks=self.min_area is not None)
         if self.min_area is not None:
             result = gs.drop_small(result, self.min_area)
         return result

@@ -7,7 +7,7 @@ import numpy as np
 from geoseg_rs.arrays import Array
 from geoseg_rs.image import ImageLike
 from geoseg_rs.metrics.pair import Spacing
-from geoseg_rs.objects.labelled import Objects, labelled, require_number
+from geoseg_rs.objects.labelled import SPECK, Objects, labelled, require_number, typical_size
 from geoseg_rs.pieces import pieces
 
 _ROUNDING = 1e-6
@@ -114,7 +114,11 @@ def drop_small(
 
     def without_small(labels: Array) -> Array:
         found = given.objects(labels)
-        least = found.speck_size() if min_area is None else min_area / math.prod(given.steps)
+        least = (
+            SPECK * typical_size(found.sizes)
+            if min_area is None
+            else min_area / math.prod(given.steps)
+        )
         small = found.sizes < least * (1 - _ROUNDING)
         kept, inside = labels.copy(), np.flatnonzero(labels != 0)
         kept.put(inside[small.take(found.numbers.take(inside))], 0)

@@ -18,6 +18,9 @@ from geoseg_rs.selection.select import Selection, select
 
 Objects = TypeVar("Objects", Segmentation, Image, Array)
 
+SPECK = 1 / 50
+"""What is smaller than this share of the typical object is a speck."""
+
 
 class Numbered(NamedTuple):
     """The objects of one plane."""
@@ -28,10 +31,11 @@ class Numbered(NamedTuple):
     labels: Array
     """The label of each object, from number 1."""
 
-    def speck_size(self) -> float:
-        """Return a fiftieth of the typical size: half the foreground lies in larger objects."""
-        ascending = np.sort(self.sizes)
-        return float(ascending[np.searchsorted(np.cumsum(ascending), ascending.sum() / 2)]) / 50
+
+def typical_size(sizes: Array) -> float:
+    """Return the size for which half the foreground lies in larger objects."""
+    ascending = np.sort(sizes)
+    return float(ascending[np.searchsorted(np.cumsum(ascending), ascending.sum() / 2)])
 
 
 @dataclass(frozen=True)

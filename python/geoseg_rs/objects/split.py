@@ -11,7 +11,15 @@ from geoseg_rs.image import ImageLike
 from geoseg_rs.methods.regions.watershed import deep_minima, flood
 from geoseg_rs.metrics.distances import _nearest
 from geoseg_rs.metrics.pair import Spacing
-from geoseg_rs.objects.labelled import Numbered, Objects, labelled, require_number
+from geoseg_rs.objects.clean import fill_holes
+from geoseg_rs.objects.labelled import (
+    SPECK,
+    Numbered,
+    Objects,
+    labelled,
+    require_number,
+    typical_size,
+)
 from geoseg_rs.segmentation import Segmentation
 from geoseg_rs.selection.plane import Plane
 from geoseg_rs.threads import ThreadLimit
@@ -41,7 +49,7 @@ def split_touching(
     """Cut objects at their necks, and number them all from 1 in each plane.
 
     This is a watershed of the distance to the outline, scaled to each object's own size. Holes
-    count as outline, so fill those that are not gaps between objects.
+    larger than a speck count as outline, so fill those that are not gaps between objects.
 
     Parameters
     ----------
@@ -51,8 +59,9 @@ def split_touching(
         Cut where a neck's radius is less than that of the lobes on both sides by this share of the
         object's radius. Raise it if single objects are cut.
     keep_specks : bool, optional
-        Number every piece of a mask. By default, one that has both under 16 pixels and under a
-        fiftieth of the typical object's is not counted, and becomes 0. Given labels all stay.
+        Number every piece of a mask. By default a speck is not counted, and becomes 0: a piece
+        under a fiftieth of the typical object and, unless there are ten such objects, under 16
+        pixels. Given labels all stay.
     spacing, mask, axes, threads
         As for `measure` and `segment`.
 
@@ -75,11 +84,10 @@ def split_touching(
     parts, dropped = [], 0
     with ThreadLimit(threads):
         for labels, valid in given.planes():
-            found = given.objects(labels)
-            least = 1 if keep_specks or given.numbered else min(found.speck_size(), _FEWEST_PIXELS)
-            kept = found.sizes >= max(least, 1)
-            dropped += int(np.count_nonzero(~kept[1:]))
-            parts.append(_split(found, kept, valid, steps, depth))
+            keep = keep_specks or given.numbered
+            part, specks = _split(given.objects(labels), valid, steps, depth, keep)
+            parts.append(part)
+            dropped += specks
     result = given.result(objects, parts)
     if isinstance(result, Segmentation):
         counts = {"objects": sum(int(part.max()) for part in parts), "specks": dropped}
@@ -88,31 +96,52 @@ def split_touching(
 
 
 def _split(
-    found: Numbered, kept: Array, valid: Array, steps: tuple[float, ...], depth: float
-) -> Array:
+    found: Numbered, valid: Array, steps: tuple[float, ...], depth: float, keep_specks: bool
+) -> tuple[Array, int]:
+    """Return the labels of one plane, and the number of specks that they leave out."""
     from scipy import ndimage
 
     numbers, sizes, _ = found
-    lobes, counts = np.zeros(numbers.shape, np.uint32), kept.astype(np.intp)
-    boxes, large = ndimage.find_objects(numbers), np.flatnonzero(sizes >= _FEWEST_PIXELS)
+    inside, boxes = numbers > 0, ndimage.find_objects(numbers)
+    lobes, counts = np.zeros(numbers.shape, np.uint32), (sizes > 0).astype(np.intp)
+    large = np.flatnonzero(sizes >= _FEWEST_PIXELS)
     two_objects = 2 * np.median(sizes[large]) if len(large) >= _FEWEST_OF_A_KIND else 0
-    for number in large:
-        box = boxes[number - 1]
-        own = numbers[box] == number
-        # An object too small to be two of its kind needs a clearer neck.
-        doubt = min(max(two_objects / sizes[number], 1), 2)
-        if (cut := _lobes(own, valid[box], steps, depth, doubt)) is not None:
-            lobes[box][own], counts[number] = cut, cut.max() + 1
-    firsts = (np.cumsum(counts) - counts + 1).astype(np.uint32) * kept
-    inside = numbers > 0
-    lobes[inside] += firsts[numbers[inside]]
-    return lobes
+
+    def cut(chosen: Array, known: Array) -> None:
+        for number in chosen:
+            box = boxes[number - 1]
+            own = numbers[box] == number
+            # An object too small to be two of its kind needs a clearer neck.
+            doubt = min(max(two_objects / sizes[number], 1), 2)
+            parts = _lobes(own, known[box], steps, depth, doubt)
+            lobes[box][own], counts[number] = parts, np.max(parts) + 1
+
+    def labels() -> Array:
+        firsts = (np.cumsum(counts) - counts + 1).astype(np.uint32)
+        return np.where(counts[numbers[inside]] > 0, firsts[numbers[inside]] + lobes[inside], 0)
+
+    cut(large, valid)
+    # Only now are sizes those of objects, and not of clumps.
+    speck = _speck_size(np.bincount(labels(), minlength=1))
+    pinholes = fill_holes(inside, max_area=speck, axes="ZYX"[-inside.ndim :]) & ~inside
+    cut(np.intersect1d(numbers[..., :-1][pinholes[..., 1:]], large), valid & ~pinholes)
+    specks = (sizes > 0) & (sizes < (0 if keep_specks else speck))
+    counts[specks] = 0
+    lobes[inside] = labels()
+    return lobes, int(np.count_nonzero(specks))
+
+
+def _speck_size(sizes: Array) -> float:
+    """Return the size below which a piece or a hole is noise. A few large objects do not set it."""
+    typical = typical_size(sizes)
+    many = np.count_nonzero(2 * sizes >= typical) >= _FEWEST_OF_A_KIND
+    return min(SPECK * typical, math.inf if many else _FEWEST_PIXELS)
 
 
 def _lobes(
     own: Array, valid: Array, steps: tuple[float, ...], depth: float, doubt: float
-) -> Array | None:
-    """Return the lobe of each of an object's pixels, from 0, or None if it has just one."""
+) -> Array | int:
+    """Return the lobe of each of an object's pixels, from 0, or just 0 if it has one lobe."""
     # An object in one slice has no outline above or below.
     shape = [length + 2 * (length > 1) for length in own.shape]
     box = tuple(slice(1, -1) if length > 1 else slice(None) for length in own.shape)
@@ -127,5 +156,5 @@ def _lobes(
     relief = Plane((_LEVELS - smooth * scale).clip(0, _LEVELS).astype(np.uint16))
     markers = deep_minima(relief, scale * doubt * max(depth * radius, _JAGGEDNESS))
     if markers.max() < 2:
-        return None
+        return 0
     return np.unique(flood(relief, markers)[own], return_inverse=True)[1]

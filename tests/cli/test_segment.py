@@ -68,6 +68,23 @@ def test_the_objects_of_each_plane_are_counted(command):
     assert "objects" in command("segment a.png -o m.png --table").out
 
 
+def test_a_least_area_replaces_the_rule_for_specks(command):
+    pixels = field() > 99
+    pixels[16:, :], pixels[1, 1] = True, True
+    gs.write("b.png", pixels)
+    for more, count in [("", 1), ("--min-area 0", 2)]:
+        assert (
+            command(f"segment b.png -o m.tif -m otsu --split --table --overwrite {more}").code == 0
+        )
+        assert len(table("m.csv")) == count
+
+
+def test_the_best_method_is_shown_with_the_options_that_select(command):
+    gs.write("truth.png", field() > 99)
+    out = command("compare a.png --truth truth.png -o report -m otsu --crop 2:,:").out
+    assert out.endswith("-m otsu --foreground bright --crop 2:,:\n")
+
+
 def test_a_mask_can_be_written_in_black_on_white(command):
     assert command("segment a.png -o m.png -m otsu --invert").code == 0
     assert_array_equal(gs.read("m.png"), (field() < 99) * 255)

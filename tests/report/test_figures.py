@@ -26,6 +26,14 @@ def test_the_figure_is_kerwins():
     assert np.array_equal(shown(figure)[-1], TRUTH * 255)
 
 
+def test_a_dark_foreground_is_named_where_methods_differ():
+    def notes(**told):
+        figure = gs.compare(255 - IMAGE, ["otsu", "auto"], **told).figure()
+        return sum("dark objects" in text.get_text() for text in figure.texts)
+
+    assert (notes(), notes(foreground="dark")) == (1, 0)
+
+
 def test_the_detail_is_the_marked_region_of_the_whole_image():
     found = gs.compare(IMAGE, "otsu", crop=np.s_[:, 16:], zoom=np.s_[16:48, 36:56])
     figure = found.figure(detail=True)

@@ -1,5 +1,6 @@
 """``geoseg-rs compare``."""
 
+import shlex
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -102,15 +103,16 @@ def compare(
         raise typer.Exit(1)
     comparison = Comparison(tuple(entries), tuple(result.study for result in done), rank_by)
     page = saving.save_summaries(comparison, [result.section for result in done], out)
-    print_comparison(comparison)
+    selecting = {"--mask": mask, "--crop": crop, "--channel": channel}
+    print_comparison(comparison, selecting | {"--axes": axes, "--series": series})
     truths.warn_of_white([path for result in done for path in result.white], "truth")
     say(f"the report is {page}")
     if any(result.study.error for result in done):
         raise typer.Exit(1)
 
 
-def print_comparison(comparison: Comparison) -> None:
-    """Print the ranking or, without truth, the thresholds."""
+def print_comparison(comparison: Comparison, given: Mapping[str, object] | None = None) -> None:
+    """Print the ranking or, without truth, the thresholds. `given` holds the command's options."""
     if comparison.ranking:
         shown = dict.fromkeys(["rank", "method", comparison.metric, *_SHOWN])
         truths.print_scores(
@@ -119,7 +121,9 @@ def print_comparison(comparison: Comparison) -> None:
                 for row in comparison.ranking
             ]
         )
-        print(printable(f"To use the first: {comparison.command}"))
+        pairs = [pair for pair in (given or {}).items() if pair[1] is not None]
+        more = shlex.join(str(word) for pair in pairs for word in pair)
+        print(printable(f"To use the first: {comparison.command} {more}".rstrip()))
     elif len(comparison.studies) == 1:
         columns = ("method", "threshold", "foreground_share", "message")
         print_rows([{name: row[name] for name in columns} for row in comparison.rows], "table")

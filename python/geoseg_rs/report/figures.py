@@ -91,9 +91,12 @@ def _results(study: Study, view: View, metric: str, *, detail: bool) -> Iterator
     def pick(pictures: Pictures | None) -> bytes | None:
         return pictures and (pictures.detail if detail else pictures.whole)
 
+    mixed = {"bright", "dark"} <= {trial.foreground for trial in study.trials}
     for trial in study.trials:
         # A score is that of the whole image, and would mislead under a part of it.
         note = trial.error or wording.result(trial.marks, {} if detail else trial.scores, metric)
+        if trial.foreground == "dark" and mixed:
+            note = f"{note}; dark objects".removeprefix("; ")
         yield _Panel(THESIS.get(trial.label, trial.label), pick(trial.pictures), note)
     if view.truth:
         yield _Panel("Truth", pick(view.truth))

@@ -83,6 +83,9 @@ def page(comparison: Comparison, sections: Sequence[Section | None], ranking: by
         shades=[_shades(study, comparison.metric) for study in comparison.studies],
         ranking_figure=ranking and _address(ranking),
         metrics=METRICS,
+        decimals={
+            name: wording.decimals(row[name] for row in comparison.ranking) for name in METRICS
+        },
         version=__version__,
     )
 

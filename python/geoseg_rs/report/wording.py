@@ -1,7 +1,7 @@
 """Numbers and names as figures, the page and the terminal show them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from geoseg_rs.metrics.scoring import METRICS
 
@@ -11,11 +11,16 @@ def number(value: float) -> str:
     return f"{value:.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.4g}"
 
 
-def score(value: float | None) -> str:
-    """Return a score to three decimals, or fewer if it is large."""
+def decimals(scores: Iterable[float | None]) -> int:
+    """Return the decimals that line up a column of scores: three, or fewer if any is large."""
+    return 2 if any(value is not None and 10 <= abs(value) < math.inf for value in scores) else 3
+
+
+def score(value: float | None, places: int | None = None) -> str:
+    """Return a score to so many decimals, by default those that suit it."""
     if value is None:
         return ""
-    return "∞" if value == math.inf else f"{value:.{3 if abs(value) < 10 else 1}f}"
+    return "∞" if value == math.inf else f"{value:.{places or decimals([value])}f}"
 
 
 def listed(thresholds: Sequence[float]) -> str:

@@ -13,6 +13,7 @@ import geoseg_rs as gs
 from accuracy_sets import Case
 from geoseg_rs.arrays import Array
 from geoseg_rs.methods.auto.cut import MARGIN, Split
+from geoseg_rs.report.entries import unchecked
 
 Runner = Callable[[Case], Array]
 
@@ -63,6 +64,14 @@ PEERS: dict[str, Runner] = {
     **{f"doxa.{name}": partial(_doxa, name=name) for name in ("sauvola", "isauvola")},
 }
 SLOW_PEERS: dict[str, Runner] = {"doxa.gatos": partial(_doxa, name="gatos"), "skimage.sato": _sato}
+
+
+def runner(name: str) -> Runner:
+    """Return a peer, or one of our methods with any settings, as in ``geostat:lags=1``."""
+    if peer := (PEERS | SLOW_PEERS).get(name):
+        return peer
+    (entry,) = unchecked(name)
+    return partial(ours, method=entry.name, **entry.settings)
 
 
 def _patched(case: Case, name: str, replacement: object) -> Array:

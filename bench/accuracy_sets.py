@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -16,18 +15,12 @@ from geoseg_rs.io import StemIndex, find_images
 
 @dataclass(frozen=True)
 class Case:
-    """An image, its objects, and the part of it that is scored."""
+    """An image, its objects, the part of it that is scored, and the polarity."""
 
     image: Array
     truth: Array
     scored: Array | None = None
-
-    @cached_property
-    def dark(self) -> bool:
-        """Whether the objects are darker than what lies just around them."""
-        grey, rim = gs.grey(self.image), ndimage.maximum_filter(self.truth, 9) & ~self.truth
-        rim &= True if self.scored is None else self.scored
-        return bool(rim.any() and grey[self.truth].mean() < grey[rim].mean())
+    dark: bool = False
 
     def dice(self, found: Array) -> float:
         scores = gs.evaluate(found > 0, self.truth, metrics=["dice"], mask=self.scored)
@@ -41,7 +34,7 @@ class Case:
         image = resized(self.image)
         image = image if self.image.dtype.kind == "f" else image.round().astype(self.image.dtype)
         scored = None if self.scored is None else resized(self.scored) >= 0.5
-        return Case(image, resized(self.truth) >= 0.5, scored)
+        return Case(image, resized(self.truth) >= 0.5, scored, self.dark)
 
 
 def read_set(folder: Path, black_objects: bool) -> Iterator[Case]:
@@ -51,7 +44,14 @@ def read_set(folder: Path, black_objects: bool) -> Iterator[Case]:
     for found in find_images([folder / "images"]):
         scored = None if fields is None else _read_mask(fields.match(found))
         truth = _read_mask(truths.match(found)) ^ black_objects
-        yield Case(np.asarray(gs.read(found.path)), truth, scored)
+        image = np.asarray(gs.read(found.path))
+        yield Case(image, truth, scored, _are_dark(truth, gs.grey(image), scored))
+
+
+def _are_dark(objects: Array, grey: Array, scored: Array | None) -> bool:
+    """Whether the objects are darker than what lies just around them."""
+    rim = ndimage.maximum_filter(objects, 9) & ~objects & (True if scored is None else scored)
+    return bool(rim.any() and grey[objects].mean() < grey[rim].mean())
 
 
 def _read_mask(path: Path) -> Array:
@@ -93,4 +93,5 @@ def large_objects() -> Iterator[Case]:
         field = ndimage.gaussian_filter(rng.normal(size=(512, 512)), 50)
         truth = field > np.quantile(field, 0.72)
         image = rng.normal(70 + 90 * ndimage.gaussian_filter(truth * 1.0, 1.5), 6)
-        yield Case((255 - image if index % 2 else image).round().astype(np.uint8), truth)
+        dark = index % 2 == 1
+        yield Case((255 - image if dark else image).round().astype(np.uint8), truth, dark=dark)

@@ -22,7 +22,7 @@ def li(histogram: Histogram) -> Decision:
 
     Starting from the mean, ``t`` becomes ``(μ_bright - μ_dark) / (ln μ_bright - ln μ_dark)`` until
     it moves by no more than half a level. Values count from the darkest pixel, as in scikit-image,
-    so an offset changes nothing; SimpleITK and Fiji count from 0. From Li and Tam, *An iterative
+    so an offset changes nothing; SimpleITK counts from 0. From Li and Tam, *An iterative
     algorithm for minimum cross entropy thresholding* (1998).
 
     Examples

@@ -107,7 +107,12 @@ def copy(path, output):
         block = cells(image.chunksize, 0) * np.uint8(255)
         codec = zarr.codecs.BloscCodec(cname="zstd", clevel=1, shuffle="bitshuffle")
         array = zarr.create_array(
-            output, shape=image.shape, dtype=np.uint8, chunks=block.shape, compressors=codec
+            output,
+            shape=image.shape,
+            dtype=np.uint8,
+            chunks=block.shape,
+            compressors=codec,
+            config={"write_empty_chunks": True},
         )
         da.map_blocks(lambda: block, chunks=image.chunks, meta=block[:0]).store(array, lock=False)
     else:

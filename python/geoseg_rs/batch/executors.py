@@ -12,10 +12,9 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-import numpy as np
-
 from geoseg_rs.batch.failure import Failure
 from geoseg_rs.batch.workers import run_group
+from geoseg_rs.io.buffers import keep_freed_buffers
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -23,7 +22,6 @@ R = TypeVar("R")
 # Items that take a millisecond travel in groups, or the messages would cost more than the work.
 _GROUP_SECONDS = 0.25
 _MAX_GROUP = 32
-_KEPT_BYTES = 30 * 10**6
 _DIED = Failure("its process was killed or crashed, perhaps for want of memory")
 
 
@@ -103,9 +101,7 @@ def _processes(count: int) -> Iterator[Executor]:
 def _start_worker() -> None:
     """Leave Ctrl-C to the parent, and end with it however it ends."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # Once glibc has freed a large block, it keeps smaller ones for reuse. Otherwise it returns each
-    # file's buffers to the system, and faulting them in again is a third of the time.
-    np.empty(_KEPT_BYTES, np.uint8)
+    keep_freed_buffers()
 
     def end_with_parent() -> None:
         if parent := multiprocessing.parent_process():

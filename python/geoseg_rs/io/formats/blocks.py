@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from geoseg_rs.io.buffers import keep_freed_buffers
 from geoseg_rs.io.stored import Array
 from geoseg_rs.threads import current_limit
 
@@ -44,6 +45,7 @@ def as_blocks(source: Any, axes: str, stored: Sequence[int]) -> Array:
 
 def _read_block(source: Any, box: tuple[slice, ...]) -> Array:
     """Dask merges later selections into its own getter, but gives another only whole blocks."""
+    keep_freed_buffers()
     return source[box]
 
 

@@ -90,6 +90,8 @@ def _create(group: zarr.Group, name: str, pixels: Array, axes: str) -> Any:
         chunks=tuple(chunks),
         compressors=BloscCodec(cname="zstd", clevel=1, shuffle="bitshuffle"),
         dimension_names=list(axes.lower()),
+        # Zarr's search for empty chunks takes twice as long as writing them.
+        config={"write_empty_chunks": True},
     )
 
 

@@ -1,8 +1,13 @@
 """The ``threads=`` argument."""
 
+from collections.abc import Callable, Sequence
 from numbers import Integral
+from typing import TypeVar
 
 from geoseg_rs import _core
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 
 class ThreadLimit:
@@ -29,6 +34,22 @@ def current_limit() -> int | None:
     limit = _core.limit_threads(None)
     _core.limit_threads(limit)
     return limit
+
+
+def side_by_side(work: Callable[[T], R], items: Sequence[T], pixels: int) -> list[R]:
+    """Share the threads among pieces of work of about so many pixels each."""
+    threads = current_limit() or cores()
+    count = min(threads, len(items))
+    # Small pieces spend their time in Python, where threads only wait for each other.
+    if count < 2 or pixels < 2**16:
+        return list(map(work, items))
+    from concurrent.futures import ThreadPoolExecutor
+
+    pool = ThreadPoolExecutor(count, initializer=_core.limit_threads, initargs=(threads // count,))
+    try:
+        return list(pool.map(work, items))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def cores() -> int:

@@ -39,6 +39,16 @@ def test_grey_images_agree_with_scikit_image(shape, dtype, top):
     assert m.psnr(a, a) == math.inf
 
 
+@pytest.mark.parametrize("dtype", ["u1", "u2", "i2", "f4"])
+def test_the_greatest_differences_within_a_mask(dtype):
+    top = {"u1": 254, "u2": 65_534}.get(dtype, 32_767)
+    a, b = np.full((2, 90, 3001), [[[top]], [[0]]], dtype)
+    inside = np.random.default_rng(0).random(a.shape) < 0.9
+    b[~inside] = 9
+    assert m.mean_absolute_error(a, b, mask=inside) == top
+    assert m.psnr(a, b * 0, data_range=top) == pytest.approx(0)
+
+
 def test_other_values_take_their_own_span_as_range():
     assert m.psnr([[-50.0, 50.0, 1e9]], [[-49.0, 49.0, -1e9]], mask=[[1, 1, 0]]) == 40
 

@@ -11,13 +11,16 @@ import geoseg_rs as gs
 RANDOM = np.random.default_rng(0)
 
 
-@pytest.mark.parametrize("dtype", ["u1", "u2", "f4"])
+@pytest.mark.parametrize(
+    ("dtype", "levels"), [("u1", 256), ("i4", 200), ("u2", 65_536), ("f4", 65_536)]
+)
 @pytest.mark.parametrize("masked", [False, True])
-def test_a_large_histogram_equals_bincount(dtype, masked):
-    image = RANDOM.integers(0, 256 if dtype == "u1" else 65_536, (700, 4099))
+@pytest.mark.parametrize("order", "CF")
+def test_a_large_histogram_equals_bincount(dtype, levels, masked, order):
+    image = RANDOM.integers(0, levels, (301, 4099))
     image[:100] = 7
     valid = RANDOM.random(image.shape) < 0.7 if masked else None
-    found = gs.histogram(image.astype(dtype), mask=valid)
+    found = gs.histogram(image.astype(dtype, order), mask=valid)
     np.testing.assert_array_equal(found.counts, np.bincount(image[valid].ravel()))
 
 

@@ -10,8 +10,10 @@ from geoseg_rs.arrays import Array
 from geoseg_rs.errors import NotChunkableError, NoValidPixelError
 from geoseg_rs.metrics.metric import public
 from geoseg_rs.metrics.pair import NOTHING_TO_SCORE, Pair, mean
+from geoseg_rs.threads import side_by_side
 
 Slices = tuple[slice, ...]
+Outline = Callable[[Array, Array | None], Array]
 
 
 @public
@@ -54,7 +56,7 @@ def _percentile_95(distances: Array) -> float:
     return float(high if high == math.inf else low + (high - low) * (place - ranks[0]))
 
 
-def _distances(pair: Pair, outline: Callable[[Array, Array | None], Array]) -> list[Array]:
+def _distances(pair: Pair, outline: Outline) -> list[Array]:
     """Return the distances from the prediction's outline to the truth's and back, in all planes."""
     if pair.is_chunked:
         raise NotChunkableError(
@@ -66,14 +68,24 @@ def _distances(pair: Pair, outline: Callable[[Array, Array | None], Array]) -> l
         known = [side.valid for side in (prediction, truth) if side.valid is not None]
         valid = known[0] & known[-1] if known else None
         if valid is None or valid.any():
-            ours, theirs = outline(prediction.pixels, valid), outline(truth.pixels, valid)
-            ways.append([_nearest(*way, pair.spacing) for way in [(ours, theirs), (theirs, ours)]])
+            ways.append(_both_ways(outline, [prediction.pixels, truth.pixels], valid, pair.spacing))
     if not ways:
         raise NoValidPixelError(NOTHING_TO_SCORE)
     return [np.concatenate(parts) for parts in zip(*ways, strict=True)]
 
 
-def _nearest(start: Array, end: Array, spacing: tuple[float, ...]) -> Array:
+def _both_ways(
+    outline: Outline, sides: list[Array], valid: Array | None, spacing: tuple[float, ...]
+) -> list[Array]:
+    pixels = sides[0].size // 4
+    outlines = side_by_side(lambda side: outline(side, valid), sides, pixels)
+    return side_by_side(
+        lambda way: nearest(way[0], way[1], spacing), [outlines, outlines[::-1]], pixels
+    )
+
+
+def nearest(start: Array, end: Array, spacing: tuple[float, ...]) -> Array:
+    """Return the distance from each true pixel of ``start`` to the nearest of ``end``."""
     if start.ndim == 2:
         start, end, spacing = start[:, None], end[:, None], (spacing[0], 1.0, spacing[1])
     return _core.nearest_distances(start.view(np.uint8), end.view(np.uint8), spacing)

@@ -120,7 +120,7 @@ def pairs_of(
             second,
             order,
             reduce(np.minimum, masks) if masks else None,
-            _steps(known, [axis for axis in order if axis in SPATIAL]),
+            steps_of(known, [axis for axis in order if axis in SPATIAL]),
             any(isinstance(side, Segmentation) for side in (prediction, one))
             or "b" in (first.dtype.kind, second.dtype.kind),
         )
@@ -179,7 +179,8 @@ def _arranged(image: Image, order: str) -> Array:
     return pixels[..., :3] if "S" in image.axes else pixels
 
 
-def _steps(spacing: Any, axes: list[str]) -> tuple[float, ...]:
+def steps_of(spacing: Any, axes: list[str]) -> tuple[float, ...]:
+    """Return the checked step along each axis."""
     steps = spacing
     if isinstance(spacing, Mapping):
         finest = min((spacing[axis] for axis in axes if axis in spacing), default=1.0)

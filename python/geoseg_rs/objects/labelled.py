@@ -9,7 +9,7 @@ import numpy as np
 from geoseg_rs.arrays import Array, is_lazy
 from geoseg_rs.errors import NotChunkableError
 from geoseg_rs.image import Image, ImageLike
-from geoseg_rs.metrics.pair import Spacing, _steps
+from geoseg_rs.metrics.pair import Spacing, steps_of
 from geoseg_rs.metrics.truth import as_ids
 from geoseg_rs.pieces import pieces
 from geoseg_rs.segmentation import Segmentation
@@ -95,7 +95,7 @@ def labelled(
             "objects cross chunks, so they must be in memory; segment np.asarray(image)"
         )
     selection = select(image, mask=mask)
-    steps = _steps(image.spacing if spacing is None else spacing, list(selection.spatial_axes))
+    steps = steps_of(image.spacing if spacing is None else spacing, list(selection.spatial_axes))
     if isinstance(objects, Segmentation):
         classes = objects.params.get("classes", 2) > 2 or len(objects.thresholds) > 1
         numbered = "objects" in objects.details or not (objects.is_mask or classes)

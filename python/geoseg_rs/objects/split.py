@@ -9,7 +9,7 @@ from geoseg_rs import filters
 from geoseg_rs.arrays import Array
 from geoseg_rs.image import ImageLike
 from geoseg_rs.methods.regions.watershed import deep_minima, flood
-from geoseg_rs.metrics.distances import _nearest
+from geoseg_rs.metrics.distances import nearest
 from geoseg_rs.metrics.pair import Spacing
 from geoseg_rs.objects.clean import fill_holes
 from geoseg_rs.objects.labelled import (
@@ -149,7 +149,7 @@ def _lobes(
     # What lies under excluded pixels is not known, so they make no outline.
     solid[box] = own | ~valid
     distance = np.zeros(shape, np.float32)
-    distance[solid] = _nearest(solid, ~solid, steps)
+    distance[solid] = nearest(solid, ~solid, steps)
     radius = float(distance[box][own].max())
     smooth = filters.gaussian(Plane(distance, None, steps), max(_SMOOTHING * radius, 1))[box]
     scale = _LEVELS / radius

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use geoseg_core::summaries::{self, LagSums};
-use ndarray::{Array2, Array3};
+use geoseg_core::summaries::{self, LagSums, LevelSums};
+use ndarray::{Array2, Array3, ArrayViewMut1, s};
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyArray3, PyReadwriteArrayDyn};
 use pyo3::prelude::*;
 
@@ -92,15 +92,23 @@ fn pair_sums<'py>(
     let sums = run(py, || summaries::pair_sums(&image, &bins.0, &lags))?;
     let kept = kept(&sums, trim, |level| level.pixels > 0);
     let (first, sums) = (kept.start, &sums[kept]);
-    let pairs = Array2::from_shape_fn((2, sums.len()), |(side, k)| sums[k].pairs[side] as i64);
-    let squares = Array3::from_shape_fn((2, 2, sums.len()), |(limb, side, k)| {
-        let sum = sums[k].squares[side];
-        (if limb == 0 {
-            sum >> 32
-        } else {
-            sum % (1 << 32)
-        }) as i64
-    });
+    let mut pairs = Array2::zeros((2, sums.len()));
+    let mut squares = Array3::zeros((2, 2, sums.len()));
+    let fill = |row: ArrayViewMut1<i64>, field: &dyn Fn(&LevelSums) -> u128| {
+        let row = row.into_slice().expect("a contiguous row");
+        row.iter_mut()
+            .zip(sums)
+            .for_each(|(out, level)| *out = field(level) as i64);
+    };
+    for side in 0..2 {
+        fill(pairs.row_mut(side), &|level| level.pairs[side].into());
+        fill(squares.slice_mut(s![0, side, ..]), &|level| {
+            level.squares[side] >> 32
+        });
+        fill(squares.slice_mut(s![1, side, ..]), &|level| {
+            level.squares[side] % (1 << 32)
+        });
+    }
     let counts = PyArray1::from_iter(py, sums.iter().map(|level| level.pixels as i64));
     Ok((
         first,

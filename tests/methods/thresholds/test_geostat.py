@@ -85,11 +85,12 @@ def test_hybrid_equals_the_definition(masked):
 
 @pytest.mark.parametrize("level", _core.cpu_levels())
 @pytest.mark.parametrize(("dtype", "lags"), [("u1", 3), ("u2", 3), ("u1", 40), ("u2", [2, 1100])])
-def test_large_images_on_every_cpu_level_and_thread_count(level, dtype, lags):
+@pytest.mark.parametrize("share", [0.95, 1])
+def test_large_images_on_every_cpu_level_and_thread_count(level, dtype, lags, share):
     random = np.random.default_rng(0)
     # Mostly the two extremes, which fill the kernel's narrow sums soonest.
     image = random.choice(np.array([0, 0, 1, np.iinfo(dtype).max], dtype), (130, 2500))
-    valid = random.random(image.shape) < 0.95
+    valid = random.random(image.shape) < share
     listed = range(1, lags + 1) if isinstance(lags, int) else lags
     size = int(image.max()) + 1
     pairs, squares = np.zeros((2, size)), np.zeros((2, size))

@@ -4,7 +4,6 @@ import math
 import operator
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from itertools import product
@@ -25,7 +24,7 @@ from geoseg_rs.registry.settings import Setting
 from geoseg_rs.selection.plane import Plane
 from geoseg_rs.summaries.bins import Bins, bins_for
 from geoseg_rs.summaries.levels import Histogram
-from geoseg_rs.threads import ThreadLimit, cores, current_limit
+from geoseg_rs.threads import side_by_side
 
 Using = Annotated[str, Setting("The global method to run on each tile.")]
 Options = Annotated[dict | None, Setting("That method's settings, as in {'lags': 5}.")]  # type: ignore[type-arg]
@@ -135,15 +134,12 @@ def _measure_tiles(
         starts = np.multiply(index, sides) - block.origin
         box = tuple(map(slice, starts, starts + sides))
         mask = None if block.mask is None else block.mask[box]
-        with ThreadLimit(1), suppress(NoValidPixelError):
+        with suppress(NoValidPixelError):
             return index, measure(Plane(block.pixels[box], mask, block.spacing))
         return index, None
 
-    # Small tiles spend their time in Python, where threads only wait for each other.
-    threads = 1 if math.prod(sides) < _MOST_PIXELS // 4 else current_limit() or cores()
-    with ThreadPoolExecutor(threads) as pool:
-        found = (map if threads == 1 else pool.map)(measured, product(*by_axis))
-        return {index: tile for index, tile in found if tile}
+    found = side_by_side(measured, list(product(*by_axis)), math.prod(sides))
+    return {index: tile for index, tile in found if tile}
 
 
 def _measure(

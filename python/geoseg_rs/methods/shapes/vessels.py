@@ -15,9 +15,11 @@ from geoseg_rs.registry.method import Foreground, Outcome, image_method
 from geoseg_rs.registry.settings import Setting
 from geoseg_rs.selection.fundus import field_of_view
 from geoseg_rs.selection.plane import Plane
+from geoseg_rs.threads import side_by_side
 
 _BLURRED_EDGE = 1 / 200
 """The share of a field of view's size over which it fades into the border."""
+_BAND_PIXELS = 2**17
 _WIDEST = 1 / 12
 """The greatest sigma that is tried, as a share of the image. Anything broader is shading."""
 _WORKING_WIDTH = 6
@@ -158,11 +160,20 @@ def _main_width(surface: Surface) -> float:
 
 def _line_excess(surface: Surface, sigma: float) -> float:
     bends = surface.smoothed(sigma).curvatures()
-    ridge = np.maximum(bends[1] - abs(bends[0]), 0)
-    valley = np.maximum(-bends[-2] - abs(bends[-1]), 0)
     inside = _away_from_rim(surface, sigma)
-    excess = (ridge * ridge * ridge - valley * valley * valley) * inside
-    return math.cbrt(excess.sum(dtype=float) / max(np.count_nonzero(inside), 1))
+
+    def excess(band: slice) -> float:
+        some = bends[:, band]
+        ridge = np.maximum(some[1] - abs(some[0]), 0)
+        valley = np.maximum(-some[-2] - abs(some[-1]), 0)
+        cubes = (ridge * ridge * ridge - valley * valley * valley) * inside[band]
+        return float(cubes.sum(dtype=float))
+
+    # A band's intermediate arrays stay in the cache.
+    rows = math.ceil(_BAND_PIXELS / inside[0].size)
+    bands = [slice(first, first + rows) for first in range(0, len(inside), rows)]
+    total = sum(side_by_side(excess, bands, _BAND_PIXELS))
+    return math.cbrt(total / max(np.count_nonzero(inside), 1))
 
 
 def _away_from_rim(surface: Surface, sigma: float) -> Array:

@@ -59,21 +59,35 @@ impl Queues {
     }
 }
 
-/// Queues the valid pixels of the markers, and returns the label of each basin, after a 0.
+/// Queues the valid pixels on the rims of the markers, and returns each basin's label, after a 0.
 fn place_markers(terrain: &mut Terrain, markers: &[u32], queues: &mut Queues) -> Vec<u32> {
-    let (mut labels, mut basins) = (vec![0], FxHashMap::default());
-    for (row, markers) in terrain.rows().zip(markers.chunks(terrain.width())) {
+    let (mut labels, mut basins, mut last) = (vec![0], FxHashMap::default(), (0, 0));
+    let (width, steps) = (terrain.width(), terrain.steps());
+    let mut marked = Vec::new();
+    for (row, markers) in terrain.rows().zip(markers.chunks(width)) {
         for (place, &label) in row.zip(markers) {
             if label != 0 && terrain.cells[place] != WALL {
-                let basin = *basins.entry(label).or_insert_with(|| {
-                    labels.push(label);
-                    labels.len() as u32 - 1
-                });
-                queues.push(terrain.cells[place], place);
-                terrain.cells[place] = SETTLED | (WALL + basin);
+                if label != last.0 {
+                    let basin = *basins.entry(label).or_insert_with(|| {
+                        labels.push(label);
+                        labels.len() as u32 - 1
+                    });
+                    last = (label, SETTLED | (WALL + basin));
+                }
+                marked.push((place as u32, terrain.cells[place]));
+                terrain.cells[place] = last.1;
             }
         }
         checkpoint();
+    }
+    for (index, (place, level)) in marked.into_iter().enumerate() {
+        let cell = |step: isize| terrain.cells[(place as usize).wrapping_add_signed(step)];
+        if steps.iter().any(|&step| cell(step) != cell(0)) {
+            queues.push(level, place as usize);
+        }
+        if index % PATIENCE == 0 {
+            checkpoint();
+        }
     }
     labels
 }

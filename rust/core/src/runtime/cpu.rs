@@ -59,6 +59,7 @@ pub fn choose(name: &str) -> Option<()> {
 pub fn prefetch<T>(data: &[T]) {
     use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
     fearless_simd::kernel!(
+        #[inline(always)]
         fn line(_sse2: Sse2, address: *const i8) {
             _mm_prefetch::<_MM_HINT_T1>(address);
         }

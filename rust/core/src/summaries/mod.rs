@@ -6,6 +6,7 @@ mod histogram;
 mod lag_sums;
 mod pair_kernel;
 mod pair_sums;
+mod pair_table;
 
 pub use extent::{Extent, extent};
 pub use histogram::histogram;

@@ -6,12 +6,17 @@ use bytemuck::Pod;
 use fearless_simd::prelude::*;
 use num_traits::{AsPrimitive, WrappingAdd};
 
-use super::LevelSums;
+use super::pair_table::{Queue, Table};
 use crate::pixels::{Bins, Image, Run};
 use crate::vectorised;
 
 /// The most lanes in a vector. Rows have this many to spare at their end.
 pub const MAX_LANES: usize = 32;
+/// The most pixels in a run.
+pub const RUN: usize = 4096;
+
+/// A length that is known spares the loop its bounds checks.
+pub type Levels<L> = [L; RUN + MAX_LANES];
 
 /// A signed integer twice as wide as a level, so that it holds a difference.
 pub trait Lane: SimdIntElement + AsPrimitive<usize> + Send + Sync + From<i8> {
@@ -25,8 +30,9 @@ pub trait Lane: SimdIntElement + AsPrimitive<usize> + Send + Sync + From<i8> {
     const COPIES: usize;
 
     fn read(image: &Image, run: &Run, bins: &Bins, scratch: &mut [u16], out: &mut [Self]);
-    /// Adds neighbouring products, none of which is negative.
-    fn dot<S: Simd>(a: Self::Vector<S>, b: Self::Vector<S>) -> Sums<Self, S>;
+    /// The squares of two neighbouring lanes where `keep` has its bits set: added up, or else
+    /// side by side in the halves of a sum, with the upper one also by itself.
+    fn squares<S: Simd>(d: Self::Vector<S>, keep: Self::Vector<S>) -> [Sums<Self, S>; 2];
 }
 
 type Sums<L, S> = <<L as Lane>::Vector<S> as SimdWiden<S>>::Widened;
@@ -43,8 +49,11 @@ impl Lane for i16 {
     }
 
     #[inline(always)]
-    fn dot<S: Simd>(a: S::i16s, b: S::i16s) -> S::i32s {
-        a.pairwise_dot_product(b)
+    fn squares<S: Simd>(d: S::i16s, keep: S::i16s) -> [S::i32s; 2] {
+        [
+            d.pairwise_dot_product(d & keep),
+            S::i32s::splat(d.token(), 0),
+        ]
     }
 }
 
@@ -63,139 +72,54 @@ impl Lane for i32 {
     }
 
     #[inline(always)]
-    fn dot<S: Simd>(a: S::i32s, b: S::i32s) -> S::i64s {
-        (a * b)
-            .cast_unsigned()
-            .pairwise_widening_add()
-            .cast_signed()
+    fn squares<S: Simd>(d: S::i32s, keep: S::i32s) -> [S::i64s; 2] {
+        let both: S::u64s = ((d * d) & keep).bitcast();
+        [both.cast_signed(), (both >> 32).cast_signed()]
     }
 }
 
-#[repr(align(64))]
-struct CacheLines<T>(T);
-
 /// A run of pixels with their neighbours.
 pub struct Neighbourhood<'a, L> {
-    pub centre: &'a [L],
+    pub centre: &'a Levels<L>,
     pub pixels: usize,
     /// The rows ahead and behind, for two steps at a time. The centre fills a place left over.
-    pub rows: &'a [[[&'a [L]; 2]; 2]],
+    pub rows: &'a [[[&'a Levels<L>; 2]; 2]],
     pub steps: usize,
     /// Pixels that are present with all their neighbours, which spares them the checks.
     pub complete: Range<usize>,
 }
 
-/// For each level: the squares to lower neighbours, those to higher ones, the two counts of pairs
-/// in the halves of one number, and the pixels. One vector addition updates all four.
-///
-/// What is added carries its level in the spare half of the last number, so its order is free.
-pub struct Table<L: Lane> {
-    entries: Vec<[L::Sum; 4]>,
-    /// An upper bound on any count in an entry.
-    load: u64,
+/// Adds a run's pixels to the table.
+pub fn add_run<L: Lane>(table: &mut Table<L>, run: &Neighbourhood<L>) {
+    vectorised!(simd => add_vectors(simd, table, run));
 }
 
-impl<L: Lane> Table<L> {
-    const LEVELS: usize = 1 << L::LEVEL_BITS;
-    const HALF_SUM_BITS: u32 = 2 * L::LEVEL_BITS;
-
-    pub fn new() -> Self {
-        let entries = bytemuck::zeroed_vec(Self::LEVELS * L::COPIES);
-        Self { entries, load: 0 }
-    }
-
-    fn load_of(run: &Neighbourhood<L>) -> u64 {
-        (run.pixels.div_ceil(L::COPIES) * (2 * run.steps).max(1)) as u64
-    }
-
-    pub fn has_room(&self, run: &Neighbourhood<L>) -> bool {
-        self.load + Self::load_of(run) < 1 << Self::HALF_SUM_BITS
-    }
-
-    pub fn add(&mut self, run: &Neighbourhood<L>) {
-        self.load += Self::load_of(run);
-        vectorised!(simd => Self::add_with(simd, &mut self.entries, run));
-    }
-
-    #[inline(always)]
-    fn add_with<S: Simd>(simd: S, table: &mut [[L::Sum; 4]], run: &Neighbourhood<L>) {
-        let lanes = L::Vector::<S>::LEN;
-        let table = &mut table[..Self::LEVELS * L::COPIES];
-        let CacheLines([entries, waiting]) =
-            &mut CacheLines([[[L::Sum::default(); 4]; MAX_LANES]; 2]);
-        let (mut entries, mut waiting) = (&mut entries[..lanes], &mut waiting[..lanes]);
-        for x in (0..run.pixels).step_by(lanes) {
-            let mut queue = Queue::<L>::new(table, waiting);
+#[inline(always)]
+fn add_vectors<S: Simd, L: Lane>(simd: S, table: &mut Table<L>, run: &Neighbourhood<L>) {
+    let lanes = L::Vector::<S>::LEN;
+    table.add(
+        run.pixels.div_ceil(lanes),
+        lanes,
+        #[inline(always)]
+        |index, entries, queue| {
+            let x = index * lanes % RUN;
             let own = L::Vector::<S>::from_slice(simd, &run.centre[x..x + lanes]);
             if run.complete.start <= x && x + lanes <= run.complete.end {
-                sum_neighbours::<S, L, false>(simd, own, run, x, entries, &mut queue);
+                sum_neighbours::<S, L, false>(simd, own, run, x, entries, queue);
             } else {
                 let lane = L::Vector::<S>::from_fn(simd, |lane| L::from(lane as i8));
                 let beyond = lane.simd_ge(L::from(lanes.min(run.pixels - x) as i8));
                 let own = beyond.select(L::Vector::<S>::splat(simd, L::ABSENT), own);
-                sum_neighbours::<S, L, true>(simd, own, run, x, entries, &mut queue);
+                sum_neighbours::<S, L, true>(simd, own, run, x, entries, queue);
             }
-            queue.add_all();
-            (entries, waiting) = (waiting, entries);
-        }
-        Queue::<L>::new(table, waiting).add_all();
-    }
-
-    pub fn empty_into(&mut self, total: &mut [LevelSums], count_pixels: bool) {
-        self.load = 0;
-        let unsigned = |sum: L::Sum| sum.into() as u64 & u64::MAX >> (64 - 2 * Self::HALF_SUM_BITS);
-        let half = 1 << Self::HALF_SUM_BITS;
-        let entries = &mut self.entries[..Self::LEVELS * L::COPIES];
-        for (level, total) in (0..Self::LEVELS).zip(total) {
-            let mut sums = [0u64; 5];
-            for copy in 0..L::COPIES {
-                let entry = std::mem::take(&mut entries[copy * Self::LEVELS + level]);
-                let [lower, higher, pairs, pixels] = entry.map(unsigned);
-                let parts = [lower, higher, pairs % half, pairs / half, pixels % half];
-                sums = std::array::from_fn(|i| sums[i] + parts[i]);
-            }
-            total.squares[0] += u128::from(sums[0]);
-            total.squares[1] += u128::from(sums[1]);
-            total.pairs[0] += sums[2];
-            total.pairs[1] += sums[3];
-            total.pixels += if count_pixels { sums[4] } else { 0 };
-        }
-    }
+        },
+    );
 }
 
-/// The entries of the vector before. Adding them keeps the memory units busy, so it is done a few
-/// at a time amid the arithmetic of the next vector.
-struct Queue<'a, L: Lane> {
-    table: &'a mut [[L::Sum; 4]],
-    waiting: &'a [[L::Sum; 4]],
-}
-
-impl<'a, L: Lane> Queue<'a, L> {
-    #[inline(always)]
-    fn new(table: &'a mut [[L::Sum; 4]], waiting: &'a [[L::Sum; 4]]) -> Self {
-        Self { table, waiting }
-    }
-
-    #[inline(always)]
-    fn add_some(&mut self) {
-        let Some((four, rest)) = self.waiting.split_first_chunk::<4>() else {
-            return;
-        };
-        self.waiting = rest;
-        for (turn, entry) in four.iter().enumerate() {
-            let level =
-                (entry[3].into() >> Table::<L>::HALF_SUM_BITS) as usize % Table::<L>::LEVELS;
-            let sums = &mut self.table[turn % L::COPIES * Table::<L>::LEVELS + level];
-            *sums = std::array::from_fn(|i| sums[i].wrapping_add(&entry[i]));
-        }
-    }
-
-    #[inline(always)]
-    fn add_all(&mut self) {
-        while !self.waiting.is_empty() {
-            self.add_some();
-        }
-    }
+/// The total of some [`Lane::squares`]. Moving the upper halves down can wait until here.
+#[inline(always)]
+fn added<S: Simd, L: Lane>([both, upper]: [Sums<L, S>; 2]) -> Sums<L, S> {
+    both - (upper << (2 * L::LEVEL_BITS)) + upper
 }
 
 /// Writes the table entries of the vector of pixels that starts at `x`.
@@ -213,7 +137,7 @@ fn sum_neighbours<S: Simd, L: Lane, const GAPS: bool>(
     let (lanes, sign_bit) = (L::Vector::<S>::LEN, 2 * L::LEVEL_BITS - 1);
     let zero = L::Vector::<S>::splat(simd, L::default());
     let own = <[_; 2]>::from(own.interleave(own));
-    let (mut squares, mut above) = ([zero.widen().0; 2], [zero.widen().0; 2]);
+    let (mut squares, mut above) = ([[zero.widen().0; 2]; 2], [[zero.widen().0; 2]; 2]);
     let (mut balance, mut missing) = ([zero; 2], [[zero; 2]; 2]);
     for rows in run.rows {
         for (direction, [first, second]) in rows.iter().enumerate() {
@@ -234,13 +158,17 @@ fn sum_neighbours<S: Simd, L: Lane, const GAPS: bool>(
                     missing[half][direction] += absent;
                     d &= !absent;
                 }
-                squares[half] += L::dot::<S>(d, d);
+                let negative = d >> sign_bit;
+                let all = L::squares::<S>(d, !zero);
+                let higher = L::squares::<S>(d, if ahead { negative } else { !negative });
+                for part in 0..2 {
+                    squares[half][part] += all[part];
+                    above[half][part] += higher[part];
+                }
                 if ahead {
-                    above[half] += L::dot::<S>(d, d.min(zero));
-                    balance[half] += d >> sign_bit;
+                    balance[half] += negative;
                 } else {
-                    above[half] += L::dot::<S>(d, d.max(zero));
-                    balance[half] -= d >> sign_bit;
+                    balance[half] -= negative;
                 }
             }
         }
@@ -258,7 +186,8 @@ fn sum_neighbours<S: Simd, L: Lane, const GAPS: bool>(
         let pairs = lower | higher << (2 * L::LEVEL_BITS);
         let doubled = own[half].pairwise_widening_add();
         let tag = doubled << (2 * L::LEVEL_BITS - 1) | one;
-        let mut fields = [squares[half] - above[half], above[half], pairs, tag];
+        let (squares, above) = (added::<S, L>(squares[half]), added::<S, L>(above[half]));
+        let mut fields = [squares - above, above, pairs, tag];
         if GAPS {
             let present = !(doubled >> sign_bit);
             fields = [

@@ -7,10 +7,10 @@
 use std::ops::Range;
 use std::sync::Mutex;
 
-use super::pair_kernel::{Lane, MAX_LANES, Neighbourhood, Table};
+use super::pair_kernel::{Lane, Levels, MAX_LANES, Neighbourhood, RUN, add_run};
+use super::pair_table::Table;
 use crate::pixels::{Bins, Image, Run};
 
-const RUN: usize = 4096;
 /// Steps taken in one pass; the kernel's narrow sums have room for both directions of each.
 const STEPS_PER_PASS: usize = 32;
 
@@ -75,10 +75,8 @@ fn pass<L: Lane>(
             steps: steps.len(),
             complete: window.complete(run),
         };
-        if !table.has_room(&neighbourhood) {
-            empty(table);
-        }
-        table.add(&neighbourhood);
+        table.reserve(run.x.len(), 2 * steps.len(), empty);
+        add_run(table, &neighbourhood);
     });
     states
         .into_iter()
@@ -143,9 +141,10 @@ impl<'a, 'i, L: Lane> Window<'a, 'i, L> {
         }
     }
 
-    fn levels(&self, row: usize, shift: isize) -> &[L] {
+    fn levels(&self, row: usize, shift: isize) -> &Levels<L> {
         let row = &self.rows[row];
-        &row.levels[row.start.wrapping_add_signed(shift)..]
+        let levels = &row.levels[row.start.wrapping_add_signed(shift)..];
+        levels.first_chunk().expect("rows have room for any shift")
     }
 
     /// The part of the run where no pixel and no neighbour is absent.
@@ -160,9 +159,15 @@ impl<'a, 'i, L: Lane> Window<'a, 'i, L> {
     fn move_to(&mut self, run: &Run) {
         let wanted =
             |[z, y]: [isize; 2]| Some(([run.z as isize + z, run.y as isize + y], run.x.clone()));
-        for (index, &offset) in self.offsets.iter().enumerate() {
+        // Only rows of the run's own slice can be of use again. Most of them come last.
+        for (index, &offset) in self
+            .offsets
+            .iter()
+            .enumerate()
+            .filter(|(_, [z, _])| *z == 0)
+        {
             let wanted = wanted(offset);
-            if let Some(found) = self.rows.iter().position(|row| row.holds == wanted) {
+            if let Some(found) = self.rows.iter().rposition(|row| row.holds == wanted) {
                 self.rows.swap(index, found);
             }
         }

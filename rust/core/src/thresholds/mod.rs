@@ -14,7 +14,14 @@ const TIE: f64 = 2e-14;
 
 /// The lowest split whose score is the greatest, rounding aside.
 pub fn first_maximum(curve: &[f64]) -> Option<usize> {
-    let best = curve.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    // One running maximum would wait for itself at every step.
+    let mut bests = [f64::NEG_INFINITY; 8];
+    for scores in curve.chunks(8) {
+        for (best, &score) in bests.iter_mut().zip(scores) {
+            *best = if score > *best { score } else { *best };
+        }
+    }
+    let best = bests.into_iter().fold(f64::NEG_INFINITY, f64::max);
     let good_enough = best.min(best * (1.0 - TIE.copysign(best)));
     curve.iter().position(|&score| score >= good_enough)
 }

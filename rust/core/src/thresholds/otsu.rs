@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::TIE;
 use crate::runtime::interrupt::checkpoint;
+use crate::vectorised;
 
 /// The variance between the two classes at each split, and the variance of all pixels.
 pub fn between_class_variance(counts: &[u64]) -> (Vec<f64>, f64) {
@@ -15,18 +16,23 @@ pub fn between_class_variance(counts: &[u64]) -> (Vec<f64>, f64) {
     }
     let (pixels, sum) = (pixels as f64, sum as f64);
     let (mut dark, mut dark_sum) = (0.0, 0.0);
-    let splits = (0u32..).zip(&counts[..counts.len().saturating_sub(1)]);
-    let curve = splits.map(|(level, &count)| {
-        dark += count as f64;
-        dark_sum += f64::from(level) * count as f64;
-        let bright = pixels - dark;
-        let gap = (sum - dark_sum) * dark - dark_sum * bright;
-        gap * gap / (dark * bright * (pixels * pixels))
-    });
-    (
-        curve.collect(),
-        squares as f64 / pixels - (sum / pixels).powi(2),
-    )
+    let mut curve = vec![0.0; counts.len().saturating_sub(1)];
+    // The running sums of a piece are made first, so that its divisions can be vectorised.
+    let mut dark_sums = [0.0; 256];
+    for (first, curve) in (0u32..).step_by(256).zip(curve.chunks_mut(256)) {
+        let levels = (first..).zip(&counts[first as usize..]);
+        for ((pixels, sum), (level, &count)) in curve.iter_mut().zip(&mut dark_sums).zip(levels) {
+            dark += count.cast_signed() as f64;
+            dark_sum += f64::from(level) * count.cast_signed() as f64;
+            (*pixels, *sum) = (dark, dark_sum);
+        }
+        vectorised!(for (out, &dark_sum) in curve.iter_mut().zip(&dark_sums) {
+            let (dark, bright) = (*out, pixels - *out);
+            let gap = (sum - dark_sum) * dark - dark_sum * bright;
+            *out = gap * gap / (dark * bright * (pixels * pixels));
+        });
+    }
+    (curve, squares as f64 / pixels - (sum / pixels).powi(2))
 }
 
 /// The splits into `classes` classes with the least variance within them; of equals, the lowest.

@@ -72,6 +72,20 @@ def test_a_store_with_planes_a_mask_and_a_crop(command):
     assert_array_equal(gs.read("m.zarr"), expected.foreground * 255)
 
 
+def test_each_plane_of_a_stack_in_blocks_has_its_own_share(command):
+    stack = np.stack([field(seed, (6, 20, 32)) for seed in range(4)])
+    stack[:, 0, :3], stack[1:, 4, :5], stack[3, :, 18:] = 120, 125, 130
+    gs.write("in.tif", gs.Image(stack.reshape(4, 3, 2, 20, 32), "TZCYX"))
+    for mode in ("lazy", "in-memory"):
+        assert command(f"segment in.tif -o {mode} -m otsu --crop 1:,2: --{mode}").code == 0
+    lazy, whole = (
+        [row["foreground_share"] for row in table(f"{mode}/results.csv")]
+        for mode in ("lazy", "in-memory")
+    )
+    assert lazy == whole
+    assert len(set(lazy)) > 2
+
+
 def test_a_method_that_needs_the_whole_image(command, monkeypatch):
     line = "segment slide.ome.tif -o m.tif -m watershed --crop :48,:64 --overwrite"
     assert command(line).code == 0

@@ -49,10 +49,11 @@ def segment_file(recipe: Recipe, job: Job, output: Path, *, overwrite: bool = Fa
         if recipe.table:
             table = gs.measure(result, gs.grey(image, channel=loading.channel))
             objects = {name: column.tolist() for name, column in table.items()}
-        counts = [_count(result.labels[result.selection.place(p.index)]) for p in result.planes]
         picture = _black_on_white(result) if recipe.invert else result
-        found = write_alongside(output, picture, counts, overwrite=overwrite)
-        rows = _rows(recipe, job, result, [int(np.sum(n)) for n in found], objects)
+        (counts,) = write_alongside(
+            output, picture, [_foreground_counts(result)], overwrite=overwrite
+        )
+        rows = _rows(recipe, job, result, np.ravel(counts).tolist(), objects)
         return Report(list(rows), objects)
 
     return in_blocks_or_whole(attempt, loading, job.found.path)
@@ -101,12 +102,14 @@ def _black_on_white(result: Segmentation) -> gs.Image:
     return gs.Image(result.labels == 0, result.axes, result.spacing, result.unit)
 
 
-def _count(labels: Array) -> Any:
-    """Count the foreground: at once, or for each block when the labels are computed."""
+def _foreground_counts(result: Segmentation) -> Any:
+    """Count for each plane: at once, or when the labels are computed."""
+    labels: Any = result.labels
     if not is_lazy(labels):
-        return np.count_nonzero(labels)
-    blocks: Any = labels
-    return blocks.map_blocks(_count_block, chunks=(1,) * labels.ndim, dtype=np.int64)
+        return [np.count_nonzero(labels[result.selection.place(p.index)]) for p in result.planes]
+    # No block spans two planes. A slice for each plane would copy the whole graph each time.
+    counts = labels.map_blocks(_count_block, chunks=(1,) * labels.ndim, dtype=np.int64)
+    return counts.sum(tuple(at for at, axis in enumerate(result.axes) if axis not in "TC"))
 
 
 def _count_block(block: Array) -> Array:

@@ -142,6 +142,14 @@ class Plane(Source):
         plane.origin, plane.core = self.origin, self.core
         return plane
 
+    def along_memory(self) -> "Plane":
+        """Return the plane, turned over if it is stored by columns: for work that ignores axes."""
+        if not self.pixels.flags.fnc:
+            return self
+        turned = Plane(self.pixels.T, None if self.mask is None else self.mask.T)
+        turned.core = self.core and self.core[::-1]
+        return turned
+
     def levels(self, bins: Bins | None = None) -> "Plane":
         """Return the level of each pixel as uint16: the same for a picture in any dtype."""
         return self.map(partial(_levels, bins=bins or self.bins), dtype=np.uint16)
@@ -163,4 +171,6 @@ def _levels(block: Plane, bins: Bins) -> Array:
 
 
 def _classify(block: Plane, thresholds: list[float], dark: bool) -> Array:
-    return _filled(_core.classify, block, np.uint8, thresholds, dark)
+    turned = block.along_memory()
+    labels = _filled(_core.classify, turned, np.uint8, thresholds, dark)
+    return labels if turned is block else labels.T

@@ -118,14 +118,14 @@ class PairSums(Histogram):
 
 def count_levels(block: "Plane", bins: Bins) -> Histogram:
     """Return the histogram of one block."""
-    first, counts = _core.histogram(block, bins, bins.exact)
+    first, counts = _core.histogram(block.along_memory(), bins, bins.exact)
     return Histogram(Bins(bins.origin + first, bins.width, len(counts)), counts)
 
 
 def count_pairs(block: "Plane", bins: Bins, lags: tuple[int, ...], by_lag: bool) -> PairSums:
     """Return the pair sums of one block."""
     groups = [(lag,) for lag in lags] if by_lag else [lags]
-    found = [_core.pair_sums(block, bins, group, bins.exact) for group in groups]
+    found = [_core.pair_sums(block.along_memory(), bins, group, bins.exact) for group in groups]
     first, counts, pairs, limbs = found[0]
     if by_lag:
         pairs, limbs = np.stack([one[2] for one in found]), np.stack([one[3] for one in found])

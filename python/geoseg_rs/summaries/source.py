@@ -114,7 +114,7 @@ class Source(ABC):
 
 def block_extent(block: "Plane", above: float | None = None, up_to: float | None = None) -> Extent:
     """Return the extent of one block's valid pixels within ``(above, up_to]``; it may have none."""
-    return Extent(*_core.extent(block, above, up_to) or (0, 0, 0, True))
+    return Extent(*_core.extent(block.along_memory(), above, up_to) or (0, 0, 0, True))
 
 
 class Pooled(Source):

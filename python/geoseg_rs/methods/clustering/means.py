@@ -1,6 +1,6 @@
 """k-means, fuzzy c-means and k-harmonic means."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -51,7 +51,11 @@ def kmeans(
     """
     splits = _core.best_splits(histogram.counts, classes)
     centres = histogram.bins.value(class_means(histogram, splits)[1])
-    return Decision(splits, {"centres": tuple(centres.tolist())})
+    details: dict[str, Any] = {"centres": tuple(centres.tolist())}
+    if classes == 2:
+        between, variance = _core.between_class_variance(histogram.counts)
+        details["objective"] = variance - between
+    return Decision(splits, details)
 
 
 @global_method(splits_two_levels=True, on_vectors=cluster_vectors)

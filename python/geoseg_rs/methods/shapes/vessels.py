@@ -173,7 +173,7 @@ def _line_excess(surface: Surface, sigma: float) -> float:
     rows = math.ceil(_BAND_PIXELS / inside[0].size)
     bands = [slice(first, first + rows) for first in range(0, len(inside), rows)]
     total = sum(side_by_side(excess, bands, _BAND_PIXELS))
-    return math.cbrt(total / max(np.count_nonzero(inside), 1))
+    return math.cbrt(total / max(int(np.count_nonzero(inside)), 1))
 
 
 def _away_from_rim(surface: Surface, sigma: float) -> Array:

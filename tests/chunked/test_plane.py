@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 import geoseg_rs as gs
 from geoseg_rs.chunked import grid
+from geoseg_rs.chunked.plane import ChunkedPlane
 
 RANDOM = np.random.default_rng(0)
 
@@ -85,3 +86,11 @@ def test_a_method_that_needs_the_whole_image_says_so():
 
     with pytest.raises(gs.NotChunkableError, match=r"whole: .*cannot work in chunks"):
         gs.segment(da.eye(8, chunks=4), whole)
+
+
+@pytest.mark.parametrize(("reach", "copies"), [(2, True), (20, False)])
+def test_only_thin_halos_are_copied(reach, copies):
+    image = np.arange(96 * 96, dtype=np.uint16).reshape(96, 96)
+    plane = ChunkedPlane(da.from_array(image, 32)).map(lambda b: b.pixels, reach=reach, dtype="u2")
+    assert any(key[0].startswith("cut") for key in plane.data.dask) == copies
+    np.testing.assert_array_equal(plane.data, image)

@@ -24,6 +24,7 @@ from geoseg_rs.threads import ThreadLimit, current_limit
 
 T = TypeVar("T")
 _MERGED_AT_ONCE = 4
+_THIN = 8
 
 
 class ChunkedPlane(Plane):
@@ -122,14 +123,25 @@ class _Graph:
         parts = []
         for piece in product(*by_axis):
             index, cuts = zip(*piece, strict=True)
-            key = (array.name, *index)
-            # A task of its own, so that the rest of the chunk can be dropped.
-            parts.append(self.add("cut", partial(_cut, cuts), TaskRef(key)) if any(cuts) else key)
-        return Task(None, partial(_join, tuple(map(len, by_axis))), *map(TaskRef, parts))
+            part: Any = TaskRef((array.name, *index))
+            if _is_thin(cuts, [sizes[at] for sizes, at in zip(array.chunks, index, strict=True)]):
+                # A copy in a task of its own, so that the rest of the chunk can be dropped.
+                part = TaskRef(self.add("cut", partial(_cut, cuts, copy=True), part))
+            elif any(cuts):
+                part = Task(None, partial(_cut, cuts, copy=False), part)
+            parts.append(part)
+        return Task(None, partial(_join, tuple(map(len, by_axis))), *parts)
 
 
-def _cut(cuts: Sequence[slice | None], chunk: Array) -> Array:
-    return chunk[tuple(cut or slice(None) for cut in cuts)].copy()
+def _is_thin(cuts: Sequence[slice | None], shape: Sequence[int]) -> bool:
+    """Whether a part is worth copying: the thick ones would together outweigh their chunk."""
+    sides = zip(cuts, shape, strict=True)
+    return any(cut and _THIN * len(range(length)[cut]) <= length for cut, length in sides)
+
+
+def _cut(cuts: Sequence[slice | None], chunk: Array, *, copy: bool) -> Array:
+    part = chunk[tuple(cut or slice(None) for cut in cuts)]
+    return part.copy() if copy else part
 
 
 def _join(counts: tuple[int, ...], *parts: Array) -> Array:

@@ -90,5 +90,6 @@ ABLATIONS: dict[str, Runner] = {
     "no smoothing": partial(ours, method="auto", sigma=0),
     "no box": partial(ours, method="auto", radius=None),
     "glare counts in full": partial(_patched, name="auto.cut._CAPTURED", replacement=math.inf),
+    "shadow ignored": partial(_patched, name="auto.cut._SLIGHT", replacement=math.inf),
     "one cut for all": partial(_patched, name="auto.chain.outline", replacement=_one_cut),
 }

@@ -71,6 +71,16 @@ def test_accuracy_under_uneven_light(light, radius, count):
     assert dice(auto(photographed(truth, light=lighting(light))), truth) > 0.9
 
 
+def test_print_in_a_deep_shadow_is_found_also_in_chunks(monkeypatch):
+    monkeypatch.setattr("geoseg_rs.chunked.grid.BLOCK_PIXELS", 1)
+    _, strokes = stained_page()
+    light = (230 - 180 * np.linspace(1, 0, strokes.shape[1]) ** 4) * (1 - 0.7 * strokes)
+    page = np.random.default_rng(0).normal(ndimage.gaussian_filter(light, 0.6), 1).round()
+    found = auto(page).foreground
+    assert dice(found[:, :20], strokes[:, :20]) > 0.85
+    np.testing.assert_array_equal(auto(da.from_array(page, (70, 97))).foreground, found)
+
+
 @pytest.mark.parametrize("zoom", [0.5, 2, 4])
 def test_the_scale_follows_the_resolution(zoom):
     noisy = photographed(TRUTH, noise=25)

@@ -8,7 +8,7 @@ import numpy as np
 
 from geoseg_rs import filters
 from geoseg_rs.arrays import Array
-from geoseg_rs.methods.auto.cut import outline, split
+from geoseg_rs.methods.auto.cut import Shadow, outline, split
 from geoseg_rs.methods.thresholds.otsu import otsu
 from geoseg_rs.registry.method import Foreground, Outcome, image_method
 from geoseg_rs.registry.settings import Setting
@@ -73,7 +73,8 @@ def auto(
     4. A Gaussian smooths in proportion to the noise.
     5. What fills a box several objects wide is background, and is taken away.
     6. Otsu's criterion gives the contrast that makes an object. A few glaring objects do not get
-       to set it, and where it would only split noise, it rises above the noise.
+       to set it, and where it would only split noise, it rises above the noise. A dark object
+       absorbs a share of the light, so in a shadow it needs less.
     7. Each object is cut at about 40% of its own height, so dim and bright ones keep their size.
 
     An empty field gives an empty mask, and ``details["status"]`` says so. An image of two grey
@@ -123,7 +124,10 @@ def auto(
     params |= {"radius": radius, "threshold": threshold}
     if doubtful and _highest(flat, flip) - found.level <= found.contrast:
         return Outcome(plane.classify(()), {"status": NOTHING}, params)
-    labels = outline(plane, flat, survey.layout, found, sign=flip, scale=scale or _SPECK)
+    shadow = Shadow.of(survey) if sign < 0 else None
+    labels = outline(
+        plane, flat, survey.layout, found, sign=flip, scale=scale or _SPECK, shadow=shadow
+    )
     return Outcome(labels, {}, params)
 
 

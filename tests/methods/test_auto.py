@@ -74,7 +74,7 @@ def test_accuracy_under_uneven_light(light, radius, count):
 def test_print_in_a_deep_shadow_is_found_also_in_chunks(monkeypatch):
     monkeypatch.setattr("geoseg_rs.chunked.grid.BLOCK_PIXELS", 1)
     _, strokes = stained_page()
-    light = (230 - 180 * np.linspace(1, 0, strokes.shape[1]) ** 4) * (1 - 0.7 * strokes)
+    light = (230 - 180 * np.linspace(1, 0, strokes.shape[1]) ** 4) * (1 - 0.5 * strokes)
     page = np.random.default_rng(0).normal(ndimage.gaussian_filter(light, 0.6), 1).round()
     found = auto(page).foreground
     assert dice(found[:, :20], strokes[:, :20]) > 0.85

@@ -3,7 +3,7 @@
 //! A job walks down the rows. It keeps sums along Y for every slice, slides over those along Z,
 //! and takes running totals along X, of which each window is a difference.
 
-use std::ops::Range;
+use std::ops::{Mul, Range};
 
 use num_traits::{WrappingAdd, WrappingSub, Zero};
 
@@ -13,7 +13,7 @@ use crate::runtime::interrupt::checkpoint;
 use crate::vectorised;
 
 /// An integer that holds a window's sum. Running totals may wrap, as only differences are used.
-pub(super) trait Sum: Copy + Zero + WrappingAdd + WrappingSub {
+pub(super) trait Sum: Copy + Zero + Mul<Output = Self> + WrappingAdd + WrappingSub {
     fn of(term: u32) -> Self;
     fn to_f64(self) -> f64;
 }
@@ -127,12 +127,7 @@ impl<'w, 'a, T: Sum> Walker<'w, 'a, T> {
                 });
                 continue;
             };
-            vectorised!(
-                for ((count, level), &ok) in counts.iter_mut().zip(row).zip(valid) {
-                    *count = count.wrapping_add(&if ok != 0 { step } else { T::zero() });
-                    *level *= u16::from(ok != 0);
-                }
-            );
+            vectorised!(count_valid(counts, row, valid, step));
         }
         let [entering, leaving] = &self.rows;
         if let Some(sums) = sums {
@@ -183,6 +178,15 @@ impl<'w, 'a, T: Sum> Walker<'w, 'a, T> {
         } else {
             measure_all(levels, differences(totals[0]), totals, measure, out);
         });
+    }
+}
+
+/// Adds `step` to the counts of the valid pixels, and sets the levels of the others to 0.
+#[inline(always)]
+fn count_valid<T: Sum>(counts: &mut [T], levels: &mut [u16], valid: &[u8], step: T) {
+    for ((count, level), &ok) in counts.iter_mut().zip(levels).zip(valid) {
+        *count = count.wrapping_add(&(step * T::of(u32::from(ok != 0))));
+        *level *= u16::from(ok != 0);
     }
 }
 

@@ -5,6 +5,7 @@
 
 use std::ops::{Mul, Range};
 
+use fearless_simd::{i32x16, prelude::*, u64x8};
 use num_traits::{WrappingAdd, WrappingSub, Zero};
 
 use super::windows::{Window, Windows};
@@ -16,10 +17,12 @@ use crate::vectorised;
 pub(super) trait Sum: Copy + Zero + Mul<Output = Self> + WrappingAdd + WrappingSub {
     fn of(term: u32) -> Self;
     fn to_f64(self) -> f64;
+    /// Writes the running totals of `terms`, and returns the last.
+    fn running_totals(simd: impl Simd, terms: &[Self], totals: &mut [Self]) -> Self;
 }
 
 macro_rules! sums {
-    ($($sum:ty),*) => {$(
+    ($($sum:ty => $vector:ident $($shift:literal)*),*) => {$(
         impl Sum for $sum {
             #[inline(always)]
             fn of(term: u32) -> Self {
@@ -29,11 +32,29 @@ macro_rules! sums {
             fn to_f64(self) -> f64 {
                 self as f64
             }
+            #[inline(always)]
+            fn running_totals(simd: impl Simd, terms: &[Self], totals: &mut [Self]) -> Self {
+                const LANES: usize = 1 $(+ $shift)*;
+                let (whole, rest) = terms.as_chunks::<LANES>();
+                let (outs, rest_out) = totals.as_chunks_mut::<LANES>();
+                let mut total: Self = 0;
+                for (terms, out) in whole.iter().zip(outs) {
+                    let mut sums = $vector::from_slice(simd, terms);
+                    $(sums += sums.shift_elements_right::<$shift>(0);)*
+                    (sums + total).store_slice(out);
+                    total = total.wrapping_add(sums[LANES - 1]);
+                }
+                for (&term, out) in rest.iter().zip(rest_out) {
+                    total = total.wrapping_add(term);
+                    *out = total;
+                }
+                total
+            }
         }
     )*};
 }
 
-sums!(i32, u64);
+sums!(i32 => i32x16 1 2 4 8, u64 => u64x8 1 2 4);
 
 /// The sums of one power of the levels.
 struct Power<T> {
@@ -160,7 +181,7 @@ impl<'w, 'a, T: Sum> Walker<'w, 'a, T> {
                 &power.pillars
             };
             let (inside, beyond) = power.totals[wide + 1..].split_at_mut(width);
-            beyond.fill(running_totals(line, inside));
+            beyond.fill(vectorised!(simd => T::running_totals(simd, line, inside)));
         }
     }
 
@@ -214,16 +235,6 @@ fn measure_all<T: Sum, U>(
 fn differences<T: Sum>((after, before): (&[T], &[T])) -> impl Iterator<Item = f64> {
     let ends = after.iter().zip(before);
     ends.map(|(after, before)| after.wrapping_sub(before).to_f64())
-}
-
-/// Writes the running totals of `terms`, and returns the last.
-fn running_totals<T: Sum>(terms: &[T], totals: &mut [T]) -> T {
-    let mut total = T::zero();
-    for (out, term) in totals.iter_mut().zip(terms) {
-        total = total.wrapping_add(term);
-        *out = total;
-    }
-    total
 }
 
 #[inline(always)]

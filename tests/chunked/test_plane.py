@@ -5,6 +5,7 @@ import pytest
 import zarr
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.ndimage import maximum_filter
 
 import geoseg_rs as gs
 from geoseg_rs.chunked import grid
@@ -94,3 +95,23 @@ def test_only_thin_halos_are_copied(reach, copies):
     plane = ChunkedPlane(da.from_array(image, 32)).map(lambda b: b.pixels, reach=reach, dtype="u2")
     assert any(key[0].startswith("cut") for key in plane.data.dask) == copies
     np.testing.assert_array_equal(plane.data, image)
+
+
+@pytest.mark.parametrize("dtype", ["u2", "f4"])
+def test_chained_maps_give_the_result_in_memory(dtype):
+    def widest(block, *others):
+        values = sum((other.pixels for other in others), block.pixels)
+        return maximum_filter(np.where(block.valid, values, 0), 5, mode="nearest")
+
+    def chain(plane):
+        first = plane.map(widest, reach=2, dtype=image.dtype)
+        return plane.map(
+            widest, first.map(widest, reach=2, dtype=image.dtype), reach=2, dtype=image.dtype
+        ).data
+
+    image, mask = RANDOM.integers(0, 999, (40, 50)).astype(dtype), RANDOM.random((40, 50)) > 0.1
+    lazy = chain(ChunkedPlane(da.from_array(image, (3, 17)), mask))
+    np.testing.assert_array_equal(lazy, chain(gs.Plane(image, mask)))
+    # A map of floats is also run by itself, to find which of its values are finite.
+    if dtype == "u2":
+        assert sum(name.startswith("geoseg-apply") for name in lazy.dask.layers) == 1

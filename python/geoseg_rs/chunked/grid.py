@@ -51,6 +51,12 @@ def with_seams(sizes: Sequence[int], reach: int) -> list[Span]:
     return _spans(sorted({0, length} | cuts), reach)
 
 
+def widened(span: Span, reach: int, limit: Span) -> Span:
+    """Return the span that owns all that ``span`` holds, with a halo that stays in ``limit``."""
+    start, stop = max(span.start - reach, limit.start), min(span.stop + reach, limit.stop)
+    return Span(start, stop, span.start, span.stop)
+
+
 def pieces(edges: Sequence[int], span: Span) -> Iterator[tuple[int, slice | None]]:
     """Yield each chunk that a span meets, and the part of it that is wanted unless that is all."""
     for chunk in range(bisect_right(edges, span.start) - 1, bisect_left(edges, span.stop)):

@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial, reduce
 from itertools import accumulate, product
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 from uuid import uuid4
 
 import dask.array as da
@@ -16,7 +16,8 @@ from numpy.typing import DTypeLike
 
 from geoseg_rs.arrays import Array
 from geoseg_rs.chunked.blocks import as_dask
-from geoseg_rs.chunked.grid import Span, coarse_chunks, pieces, with_halos, with_seams
+from geoseg_rs.chunked.grid import Chunks, Span, coarse_chunks, pieces, with_halos, with_seams
+from geoseg_rs.chunked.stages import Input, Stage
 from geoseg_rs.errors import NotChunkableError
 from geoseg_rs.selection.plane import Plane
 from geoseg_rs.summaries.source import Reach
@@ -28,9 +29,14 @@ _THIN = 8
 
 
 class ChunkedPlane(Plane):
-    """Runs `reduce` and `map` as Dask tasks, each on an ordinary `Plane` with a halo."""
+    """Runs `reduce` and `map` as Dask tasks, each on an ordinary `Plane` with a halo.
+
+    A task repeats the maps that made its plane, round its own block. Tasks that passed their
+    results on would keep a band of blocks across the image in memory, for every map.
+    """
 
     data: Any
+    _made_by: "_Graph | None" = None
 
     def __init__(
         self, data: Array, mask: Array | None = None, spacing: Sequence[float] | None = None
@@ -58,9 +64,9 @@ class ChunkedPlane(Plane):
         others: Sequence[Plane] = (),
     ) -> T:
         """Summarise the blocks and merge the results, now."""
-        graph = _Graph("summarise", [self, *others])
-        spans = map(with_seams, coarse_chunks(self.data.chunks), self._per_axis(reach))
-        keys = graph.add_blocks(partial(_on_block, summarise), list(spans))
+        graph = _Graph("summarise", summarise, [self, *others], reach)
+        cut = with_seams if graph.reach == graph.stage.reach else with_halos
+        keys = graph.add_blocks(list(map(cut, coarse_chunks(self.data.chunks), graph.reach)))
         while len(keys) > 1:
             groups = (
                 keys[at : at + _MERGED_AT_ONCE] for at in range(0, len(keys), _MERGED_AT_ONCE)
@@ -71,52 +77,82 @@ class ChunkedPlane(Plane):
         total = Delayed(keys[0], graph.finished(), layer=graph.name)
         return total.compute(num_workers=current_limit())  # type: ignore[no-any-return]
 
+    def map(
+        self, compute: Callable[..., Array], *others: Plane, reach: Reach = 0, dtype: DTypeLike
+    ) -> Plane:
+        """Return a lazy plane that remembers how it is made."""
+        graph = _Graph("apply", compute, [self, *others], reach, dtype)
+        plane = cast(ChunkedPlane, self.like(graph.as_array(self.data.chunks)))
+        plane._made_by = graph
+        return plane
+
     def _mapped(
         self, compute: Callable[..., Array], others: Sequence[Plane], reach: Reach, dtype: DTypeLike
     ) -> Any:
-        graph, reaches = _Graph("apply", [self, *others]), self._per_axis(reach)
-        chunks = coarse_chunks(self.data.chunks) if any(reaches) else self.data.chunks
-        spans = list(map(with_halos, chunks, reaches))
-        graph.add_blocks(partial(_on_block, partial(_own_part, compute, dtype)), spans)
-        chunks = tuple(tuple(span.own_stop - span.own_start for span in axis) for axis in spans)
-        meta = np.empty((0,) * len(chunks), dtype)
-        return da.Array(graph.finished(), graph.name, chunks, meta=meta)
-
-    def _per_axis(self, reach: Reach) -> list[int]:
-        return np.broadcast_to(reach, len(self.shape)).tolist()  # type: ignore[no-any-return]
+        return _Graph("apply", compute, [self, *others], reach, dtype).as_array(self.data.chunks)
 
 
 class _Graph:
     """The tasks of one pass over some planes."""
 
-    def __init__(self, label: str, planes: Sequence[Plane]) -> None:
-        self.name, self.spacing = f"geoseg-{label}-{uuid4().hex}", planes[0].spacing
-        self.arrays = [
-            None if array is None else as_dask(array)
-            for plane in planes
-            for array in (plane.data, plane.mask)
-        ]
-        self.inputs = [array for array in self.arrays if array is not None]
-        self.edges = {a.name: [[0, *accumulate(sizes)] for sizes in a.chunks] for a in self.inputs}
+    def __init__(
+        self,
+        label: str,
+        function: Callable[..., Any],
+        planes: Sequence[Plane],
+        reach: Reach,
+        dtype: DTypeLike | None = None,
+    ) -> None:
+        self.name = f"geoseg-{label}-{uuid4().hex}"
+        self.arrays: dict[str, Any] = {}
+        inputs = tuple(self._input(plane, planes[0].spacing) for plane in planes)
+        per_axis = tuple(np.broadcast_to(reach, len(planes[0].shape)).tolist())
+        self.stage = Stage(function, inputs, per_axis, dtype)
+        self.reach = self.stage.total_reach()
+        self.edges = {
+            name: [[0, *accumulate(sizes)] for sizes in array.chunks]
+            for name, array in self.arrays.items()
+        }
         self.tasks: dict[Any, Task] = {}
+
+    def _input(self, plane: Plane, spacing: Sequence[float]) -> Input:
+        mask = None if plane.mask is None else self._source(plane.mask)
+        if isinstance(plane, ChunkedPlane) and plane._made_by:
+            self.arrays |= plane._made_by.arrays
+            return Input(plane._made_by.stage, mask, spacing)
+        return Input(self._source(plane.data), mask, spacing)
+
+    def _source(self, array: Array) -> str:
+        chunked = as_dask(array)
+        self.arrays[chunked.name] = chunked
+        return str(chunked.name)
+
+    def as_array(self, chunks: Chunks) -> Any:
+        """Return the results of a map as a Dask array."""
+        chunks = coarse_chunks(chunks) if any(self.reach) else chunks
+        spans = list(map(with_halos, chunks, self.reach))
+        self.add_blocks(spans)
+        chunks = tuple(tuple(span.own_stop - span.own_start for span in axis) for axis in spans)
+        meta = np.empty((0,) * len(chunks), self.stage.dtype)
+        return da.Array(self.finished(), self.name, chunks, meta=meta)
 
     def add(self, label: str, function: Callable[..., Any], *arguments: Any) -> Any:
         key = (f"{label}-{self.name}", len(self.tasks))
         self.tasks[key] = Task(key, function, *arguments)
         return key
 
-    def add_blocks(self, function: Callable[..., Any], spans: list[list[Span]]) -> list[Any]:
+    def add_blocks(self, spans: list[list[Span]]) -> list[Any]:
         """Add a task for each block, keyed as the chunks of a Dask array are."""
         keys = []
         for cell in product(*map(enumerate, spans)):
             index, box = zip(*cell, strict=True)
-            parts = [None if array is None else self._gather(array, box) for array in self.arrays]
+            parts = [self._gather(array, box) for array in self.arrays.values()]
             keys.append(key := (self.name, *index))
-            self.tasks[key] = Task(key, partial(function, box, self.spacing), *parts)
+            self.tasks[key] = Task(key, partial(_on_block, self.stage, box, [*self.arrays]), *parts)
         return keys
 
     def finished(self) -> HighLevelGraph:
-        return HighLevelGraph.from_collections(self.name, self.tasks, self.inputs)
+        return HighLevelGraph.from_collections(self.name, self.tasks, [*self.arrays.values()])
 
     def _gather(self, array: Any, box: Iterable[Span]) -> Task:
         by_axis = [list(pieces(*axis)) for axis in zip(self.edges[array.name], box, strict=True)]
@@ -153,19 +189,8 @@ def _join(counts: tuple[int, ...], *parts: Array) -> Array:
     return np.block(nested[0])
 
 
-def _on_block(
-    function: Callable[..., T], box: Sequence[Span], spacing: Sequence[float], *arrays: Any
-) -> T:
-    blocks = [Plane(*pair, spacing) for pair in zip(arrays[::2], arrays[1::2], strict=True)]
-    for block in blocks:
-        block.origin = tuple(span.start for span in box)
-        block.core = tuple(
-            (span.own_start - span.start, span.own_stop - span.start) for span in box
-        )
+def _on_block(stage: Stage, box: Sequence[Span], names: Sequence[str], *arrays: Array) -> Any:
+    own = [span._replace(start=span.own_start, stop=span.own_stop) for span in box]
     # Dask already runs one task on each core.
     with ThreadLimit(1):
-        return function(*blocks)
-
-
-def _own_part(compute: Callable[..., Array], dtype: DTypeLike, *blocks: Plane) -> Array:
-    return np.ascontiguousarray(compute(*blocks)[blocks[0].own], dtype)
+        return stage.run(own, box, dict(zip(names, arrays, strict=True)))

@@ -1,6 +1,6 @@
 """Time the command on an image larger than the memory that it may use.
 
-    python bench/large.py [--gigabytes 8] [--layouts zarr tiff]
+    python bench/large.py [--gigabytes 8] [--layouts zarr tiff raw]
 
 Every time is that of a whole process, with the file in the page cache. The image is drawn in a
 temporary folder (set TMPDIR to choose the disk), at the given size and at a tenth of it.
@@ -75,7 +75,7 @@ def cells(small, large):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--gigabytes", type=float, default=8, help="of uint16 pixels")
-    parser.add_argument("--layouts", nargs="+", choices=LAYOUTS, default=["zarr", "tiff"])
+    parser.add_argument("--layouts", nargs="+", choices=LAYOUTS, default=list(LAYOUTS))
     parser.add_argument("--repeats", type=int, default=1)
     given = parser.parse_args()
     if shutil.disk_usage(tempfile.gettempdir()).free < 1.5e9 * given.gigabytes:

@@ -80,6 +80,13 @@ def test_each_chunk_is_read_once_for_a_threshold():
     assert len(reads) == len(set(reads)) == 9
 
 
+@pytest.mark.parametrize("method", ["watershed", "edges", "spots", "vessels", "kernel_fcm"])
+def test_a_refusal_reads_nothing(method):
+    unreadable = da.eye(8, chunks=4).map_blocks(lambda _: 1 / 0, meta=np.empty((0, 0)))
+    with pytest.raises(gs.NotChunkableError, match=method):
+        gs.segment(unreadable, method)
+
+
 def test_a_method_that_needs_the_whole_image_says_so():
     @gs.image_method
     def whole(plane):

@@ -7,8 +7,8 @@ from typing import Any, cast
 
 import numpy as np
 
-from geoseg_rs.arrays import Array
-from geoseg_rs.errors import NoValidPixelError, SettingError
+from geoseg_rs.arrays import Array, is_lazy
+from geoseg_rs.errors import NotChunkableError, NoValidPixelError, SettingError
 from geoseg_rs.image import ImageLike
 from geoseg_rs.pipeline.apply import apply_method, apply_verdict
 from geoseg_rs.pipeline.decide import Verdict, decide
@@ -128,9 +128,14 @@ def _label(
     verdict: Verdict | None,
 ) -> Outcome:
     """Label one plane. One with no valid pixel stays empty, so that the rest of a stack is done."""
-    outcome, valid = None, 0
+    outcome, valid, name = None, 0, method.name
     if isinstance(method, GlobalMethod) and method.on_vectors and settings["vector"]:
         method = method.on_vectors
+    if isinstance(method, ImageMethod) and method.whole_image and is_lazy(plane.data):
+        raise NotChunkableError(
+            f"{name} needs the whole image at once and cannot work in chunks; "
+            "if the image fits in memory, pass np.asarray(image)"
+        )
     with suppress(NoValidPixelError):
         if isinstance(method, GlobalMethod):
             own = verdict or decide(method, plane, settings)

@@ -137,7 +137,9 @@ class GlobalMethod(Method):
         on_vectors: Function | None,
     ) -> None:
         super().__init__(function, foreground)
-        self.on_vectors = on_vectors and ImageMethod(on_vectors, foreground, partitions=False)
+        self.on_vectors = on_vectors and ImageMethod(
+            on_vectors, foreground, partitions=False, whole_image=True
+        )
         self.summary, self.splits_two_levels = summary, splits_two_levels
         named = inspect.signature(summary).parameters if summary else ()
         self.summary_settings = [name for name in self.settings if name in named]
@@ -146,9 +148,11 @@ class GlobalMethod(Method):
 class ImageMethod(Method):
     """A method that labels the pixels itself; see `image_method`."""
 
-    def __init__(self, function: Function, foreground: Foreground | None, partitions: bool) -> None:
+    def __init__(
+        self, function: Function, foreground: Foreground | None, partitions: bool, whole_image: bool
+    ) -> None:
         super().__init__(function, foreground)
-        self.partitions = partitions
+        self.partitions, self.whole_image = partitions, whole_image
 
 
 @overload
@@ -217,7 +221,7 @@ def global_method(
 def image_method(function: Function, /) -> ImageMethod: ...
 @overload
 def image_method(
-    *, foreground: Foreground | None = ..., partitions: bool = ...
+    *, foreground: Foreground | None = ..., partitions: bool = ..., whole_image: bool = ...
 ) -> Callable[[Function], ImageMethod]: ...
 def image_method(
     function: Function | None = None,
@@ -225,6 +229,7 @@ def image_method(
     *,
     foreground: Foreground | None = "bright",
     partitions: bool = False,
+    whole_image: bool = False,
 ) -> Any:
     """Make a method of ``function(plane, *, settings...)``, which labels a `Plane`.
 
@@ -240,6 +245,8 @@ def image_method(
         The default polarity. None means that the function works it out.
     partitions : bool, optional
         The labels are regions 1 to n, and not classes.
+    whole_image : bool, optional
+        The function reads ``plane.pixels``, so refuse an image in chunks before reading any.
 
     Returns
     -------
@@ -255,5 +262,7 @@ def image_method(
     >>> gs.segment(np.array([[1, 2, 3]]), odd).labels
     array([[1, 0, 1]], dtype=uint8)
     """
-    make = partial(ImageMethod, foreground=foreground, partitions=partitions)
+    make = partial(
+        ImageMethod, foreground=foreground, partitions=partitions, whole_image=whole_image
+    )
     return make(function) if function else make

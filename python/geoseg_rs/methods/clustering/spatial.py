@@ -34,7 +34,7 @@ _NARROWEST, _WIDEST = 1e-3, 1e9
 """The limits of a kernel's width, in levels, beyond which rounding would take over."""
 
 
-@image_method
+@image_method(whole_image=True)
 def spatial_fcm(
     plane: Plane,
     *,
@@ -69,7 +69,7 @@ def spatial_fcm(
     return _cluster(plane, classes, m, alpha, sigma, degree, memberships, max_iterations, "none")
 
 
-@image_method
+@image_method(whole_image=True)
 def kernel_fcm(
     plane: Plane,
     *,

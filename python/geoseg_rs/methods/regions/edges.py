@@ -28,7 +28,7 @@ Link = Annotated[float, Setting("The share of the threshold that a weak edge exc
 Gap = Annotated[int, Setting("Close gaps in edges up to twice this many pixels wide.", 0, 1000)]
 
 
-@image_method(partitions=True)
+@image_method(partitions=True, whole_image=True)
 def edges(
     plane: Plane,
     *,

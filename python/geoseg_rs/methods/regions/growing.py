@@ -27,7 +27,7 @@ _MEDIAN_STEP = 0.9539
 """The median difference between two draws of normal noise, in deviations."""
 
 
-@image_method(partitions=True)
+@image_method(partitions=True, whole_image=True)
 def region_growing(
     plane: Plane,
     *,
@@ -69,7 +69,7 @@ def region_growing(
     return Outcome(labels, params={"tolerance": tolerance})
 
 
-@image_method(partitions=True)
+@image_method(partitions=True, whole_image=True)
 def split_merge(
     plane: Plane, *, tolerance: Tolerance = None, block: Block = 16, smallest: Smallest = 1
 ) -> Outcome:

@@ -24,7 +24,7 @@ Depth = Annotated[
 Lines = Annotated[bool, Setting("Leave a line of 0 between regions.")]
 
 
-@image_method(partitions=True)
+@image_method(partitions=True, whole_image=True)
 def watershed(
     plane: Plane,
     *,

@@ -18,7 +18,7 @@ _BATCH = 1 << 21
 """How many pixels of patches are held at once."""
 
 
-@image_method
+@image_method(whole_image=True)
 def spots(
     plane: Plane,
     *,

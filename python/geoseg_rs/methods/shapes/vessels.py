@@ -32,7 +32,7 @@ _EDGE = 0.3
 """A vessel ends where its depth falls to this share of the depth at its middle."""
 
 
-@image_method(foreground="dark")
+@image_method(foreground="dark", whole_image=True)
 def vessels(
     plane: Plane,
     *,

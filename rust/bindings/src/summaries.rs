@@ -17,6 +17,10 @@ fn kept<T>(levels: &[T], trim: bool, occupied: impl Fn(&T) -> bool) -> Range<usi
     if !trim {
         return 0..levels.len();
     }
+    // Most of a 16-bit histogram is often empty, so pass over that a block at a time.
+    let any = |block: &[T]| block.iter().fold(false, |any, level| any | occupied(level));
+    let blocks = levels.chunks(256).rposition(any).map_or(0, |last| last + 1);
+    let levels = &levels[..levels.len().min(256 * blocks)];
     let end = levels
         .iter()
         .rposition(&occupied)

@@ -53,7 +53,7 @@ fn count<const KEYS: usize, const COPIES: usize>(image: &Image, bins: &Bins) -> 
                 tally.add_words(words);
             }
         }
-        if tally.load > u32::MAX as usize / 2 - RUN {
+        if tally.load > u32::MAX as usize - RUN {
             std::mem::replace(tally, new_tally()).empty_into(&total);
         }
     });
@@ -61,6 +61,13 @@ fn count<const KEYS: usize, const COPIES: usize>(image: &Image, bins: &Bins) -> 
         tally.empty_into(&total);
     }
     total.into_inner().expect("adding cannot panic")
+}
+
+#[inline(always)]
+fn add_to(total: &mut [u64], counts: impl Iterator<Item = u32>) {
+    for (total, count) in total.iter_mut().zip(counts) {
+        *total += u64::from(count);
+    }
 }
 
 struct Tally<const KEYS: usize, const COPIES: usize> {
@@ -128,25 +135,20 @@ impl<const KEYS: usize, const COPIES: usize> Tally<KEYS, COPIES> {
     }
 
     fn empty_into(self, total: &Mutex<Vec<u64>>) {
-        let by_level = if self.in_twos {
-            let mut by_level = vec![0; 256];
-            for (second, firsts) in self.counts.as_flattened().chunks(256).enumerate() {
-                by_level[second] += firsts.iter().sum::<u32>();
-                for (sum, count) in by_level.iter_mut().zip(firsts) {
-                    *sum += count;
-                }
-            }
-            by_level
-        } else {
-            self.counts
-                .iter()
-                .map(|copies| copies.iter().sum())
-                .collect()
-        };
         let mut total = total.lock().expect("adding cannot panic");
-        for (total, count) in total.iter_mut().zip(by_level) {
-            *total += u64::from(count);
-        }
+        vectorised!(if self.in_twos {
+            for (second, firsts) in self.counts.as_flattened().chunks(256).enumerate() {
+                if let Some(sum) = total.get_mut(second) {
+                    *sum += u64::from(firsts.iter().sum::<u32>());
+                }
+                add_to(&mut total, firsts.iter().copied());
+            }
+        } else {
+            add_to(
+                &mut total,
+                self.counts.iter().map(|copies| copies.iter().sum()),
+            );
+        });
         total[0] -= self.blanks;
     }
 }

@@ -33,6 +33,8 @@ pub trait Lane: SimdIntElement + AsPrimitive<usize> + Send + Sync + From<i8> {
     /// The squares of two neighbouring lanes where `keep` has its bits set: added up, or else
     /// side by side in the halves of a sum, with the upper one also by itself.
     fn squares<S: Simd>(d: Self::Vector<S>, keep: Self::Vector<S>) -> [Sums<Self, S>; 2];
+    /// The same bits, with two lanes in each sum.
+    fn joined<S: Simd>(lanes: Self::Vector<S>) -> Sums<Self, S>;
 }
 
 type Sums<L, S> = <<L as Lane>::Vector<S> as SimdWiden<S>>::Widened;
@@ -46,6 +48,11 @@ impl Lane for i16 {
 
     fn read(image: &Image, run: &Run, bins: &Bins, _: &mut [u16], out: &mut [Self]) {
         image.levels(run, bins, bytemuck::cast_slice_mut(out));
+    }
+
+    #[inline(always)]
+    fn joined<S: Simd>(lanes: S::i16s) -> S::i32s {
+        lanes.bitcast()
     }
 
     #[inline(always)]
@@ -69,6 +76,11 @@ impl Lane for i32 {
         vectorised!(for (out, &level) in out.iter_mut().zip(&*scratch) {
             *out = level.into();
         });
+    }
+
+    #[inline(always)]
+    fn joined<S: Simd>(lanes: S::i32s) -> S::i64s {
+        lanes.bitcast()
     }
 
     #[inline(always)]
@@ -182,14 +194,14 @@ fn sum_neighbours<S: Simd, L: Lane, const GAPS: bool>(
     {
         // Of two equal pixels, the earlier stands for the higher end.
         let lower = (missing[half][0] + balance[half]).pairwise_widening_add() + steps;
-        let higher = (missing[half][1] - balance[half]).pairwise_widening_add() + steps;
-        let pairs = lower | higher << (2 * L::LEVEL_BITS);
-        let doubled = own[half].pairwise_widening_add();
-        let tag = doubled << (2 * L::LEVEL_BITS - 1) | one;
+        let absent = (zero - missing[half][0] - missing[half][1]).pairwise_widening_add();
+        let pairs = lower | absent << (2 * L::LEVEL_BITS);
+        let upper_half = !zero.widen().0 << (2 * L::LEVEL_BITS);
+        let tag = L::joined::<S>(own[half]) & upper_half | one;
         let (squares, above) = (added::<S, L>(squares[half]), added::<S, L>(above[half]));
-        let mut fields = [squares - above, above, pairs, tag];
+        let mut fields = [squares, above, pairs, tag];
         if GAPS {
-            let present = !(doubled >> sign_bit);
+            let present = !L::joined::<S>(own[half] >> sign_bit);
             fields = [
                 fields[0] & present,
                 fields[1] & present,

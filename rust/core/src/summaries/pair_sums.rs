@@ -58,7 +58,7 @@ fn pass<L: Lane>(
             count_pixels,
         );
     };
-    let start = || (Window::new(image, bins, steps), Table::new());
+    let start = || (Window::new(image, bins, steps), Table::new(2 * steps.len()));
     let states = image.fold_runs(RUN, start, |(window, table), run| {
         window.move_to(run);
         let centre = window.levels(0, 0);
@@ -75,7 +75,7 @@ fn pass<L: Lane>(
             steps: steps.len(),
             complete: window.complete(run),
         };
-        table.reserve(run.x.len(), 2 * steps.len(), empty);
+        table.reserve(run.x.len(), empty);
         add_run(table, &neighbourhood);
     });
     states

@@ -9,8 +9,8 @@ use crate::vectorised;
 /// The vectors of entries that wait to be added, and the one being written.
 const TURNS: usize = 4;
 
-/// The squares to lower neighbours, those to higher ones, the two counts of pairs in the halves of
-/// one number, and the pixels. One vector addition updates all four.
+/// The squares to all neighbours, those to higher ones, the counts of lower and of absent ones in
+/// the halves of one number, and the pixels. One vector addition updates all four.
 ///
 /// What is added carries its level in the spare half of the last number, so its order is free.
 type Entry<L> = [<L as Lane>::Sum; 4];
@@ -24,6 +24,8 @@ pub struct Table<L: Lane> {
     /// Entries wait here for a few turns. Added at once, they would hold up the next vector.
     ring: Box<Ring<L>>,
     turn: usize,
+    /// Of each pixel, present or absent.
+    neighbours: u64,
     /// An upper bound on any count in an entry.
     load: u64,
 }
@@ -33,18 +35,19 @@ impl<L: Lane> Table<L> {
     const HALF_SUM_BITS: u32 = 2 * L::LEVEL_BITS;
     const HALF: u64 = 1 << Self::HALF_SUM_BITS;
 
-    pub fn new() -> Self {
+    pub fn new(neighbours: usize) -> Self {
         Self {
             sums: bytemuck::zeroed_vec(4 * (Self::LEVELS * L::COPIES + 1)),
             ring: Box::new(Ring(Default::default())),
             turn: 0,
+            neighbours: neighbours as u64,
             load: 0,
         }
     }
 
-    /// Makes room for pixels of so many neighbours, calling `empty` if an entry might overflow.
-    pub fn reserve(&mut self, pixels: usize, neighbours: usize, empty: impl Fn(&mut Self)) {
-        let each = neighbours.max(1) as u64;
+    /// Makes room for so many pixels, calling `empty` if an entry might overflow.
+    pub fn reserve(&mut self, pixels: usize, empty: impl Fn(&mut Self)) {
+        let each = self.neighbours.max(1);
         let more = pixels.div_ceil(L::COPIES) as u64 * each;
         if self.load + more >= Self::HALF {
             let pixels = |entry: &Entry<L>| (entry[3].into() as u64 % Self::HALF) as u32;
@@ -98,20 +101,21 @@ impl<L: Lane> Table<L> {
     pub fn empty_into(&mut self, total: &mut [LevelSums], count_pixels: bool) {
         self.load = 0;
         let unsigned = |sum: L::Sum| sum.into() as u64 & u64::MAX >> (64 - 2 * Self::HALF_SUM_BITS);
-        let (entries, half) = (self.settled(), Self::HALF);
+        let (neighbours, entries, half) = (self.neighbours, self.settled(), Self::HALF);
         for (level, total) in (0..Self::LEVELS).zip(total) {
             let mut sums = [0u64; 5];
             for copy in 0..L::COPIES {
                 let entry = std::mem::take(&mut entries[copy * Self::LEVELS + level]);
-                let [lower, higher, pairs, pixels] = entry.map(unsigned);
-                let parts = [lower, higher, pairs % half, pairs / half, pixels % half];
+                let [squares, above, pairs, pixels] = entry.map(unsigned);
+                let parts = [squares, above, pairs % half, pairs / half, pixels % half];
                 sums = std::array::from_fn(|i| sums[i] + parts[i]);
             }
-            total.squares[0] += u128::from(sums[0]);
-            total.squares[1] += u128::from(sums[1]);
-            total.pairs[0] += sums[2];
-            total.pairs[1] += sums[3];
-            total.pixels += if count_pixels { sums[4] } else { 0 };
+            let [squares, above, lower, absent, pixels] = sums;
+            total.squares[0] += u128::from(squares - above);
+            total.squares[1] += u128::from(above);
+            total.pairs[0] += lower;
+            total.pairs[1] += neighbours * pixels - absent - lower;
+            total.pixels += if count_pixels { pixels } else { 0 };
         }
     }
 }

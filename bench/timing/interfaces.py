@@ -39,9 +39,9 @@ def _saved(given, path):
 
 def _threshold(path):
     def last_number(*line):
-        return lambda _: float(subprocess.check_output(line, text=True).split()[-1].split(",")[-1])
+        return lambda _: float(subprocess.check_output(line, text=True).split()[-1])
 
-    ours = last_number(COMMAND, "threshold", path, "-m", "otsu", "--format", "csv")
+    ours = last_number(COMMAND, "threshold", path, "-m", "otsu")
     peer = Peer("scikit-image", last_number(*script(PEER_THRESHOLD, path)))
     return Work(f"`threshold`, {path.suffix}", ours, [peer], same_number)
 

@@ -78,7 +78,7 @@ def _foreseen(run, given):
     def timed(pixels):
         call = partial(run, scene_of(given.at_most(pixels)))
         first = once(call)[0]
-        return first if first > 0.05 else once(call)[0]
+        return first if first > _SLOW else once(call)[0]
 
     small = timed(_PROBE)
     if given.pixels <= _PROBE or small > 0.05:

@@ -47,8 +47,12 @@ def metric(name):
     source = "foregrounds" if METRICS[name].needs == "foreground" else "regions"
     source = "greys" if name in ("mean_absolute_error", "psnr") else source
     function = getattr(gs.metrics, name)
-    peers = PEERS.get(name, ())
-    return Work(name, lambda s: function(*getattr(s, source), mask=s.mask), peers, same_number)
+
+    def run(scene):
+        told = {"data_range": scene.white} if name == "psnr" else {}  # As the peers are.
+        return function(*getattr(scene, source), mask=scene.mask, **told)
+
+    return Work(name, run, PEERS.get(name, ()), same_number)
 
 
 def _dark(_):

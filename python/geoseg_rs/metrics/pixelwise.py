@@ -177,6 +177,9 @@ def _block_differences(prediction: Plane, truth: Plane) -> _Differences:
 
 def _block_extent(prediction: Plane, truth: Plane) -> Extent:
     """Return the extent of both sides, where both are valid."""
+    ours, theirs = (block_extent(side) for side in (prediction, truth))
+    if ours.pixels == theirs.pixels == truth.pixels[truth.own].size:
+        return ours.merge(theirs)
     first, second = prediction.valid, truth.valid
     valid = second if first is None else first if second is None else first & second
     return Extent.merge(*(block_extent(Plane(side.pixels, valid)) for side in (prediction, truth)))

@@ -1,7 +1,5 @@
 //! How far the values of two images differ, where both are valid.
 
-use std::ops::Sub;
-
 use crate::pixels::{Image, Pixel, Run, Value};
 use crate::vectorised;
 
@@ -78,20 +76,23 @@ impl<'a, 'i> Reader<'a, 'i> {
 
     fn whole_sums<T, Sum>(&mut self, run: &Run) -> Option<Differences>
     where
-        T: Pixel + Ord + Default + Sub<Output = T> + Into<u32>,
+        T: Pixel + Into<i32>,
         Sum: From<u32> + Into<u64> + std::iter::Sum,
     {
         let [a, b] = self.in_place::<T>(run)?;
         if self.images[1].has_mask() {
             return None;
         }
-        let gaps = a.iter().zip(b).map(|(&a, &b)| a.max(b) - a.min(b));
+        let gaps = a
+            .iter()
+            .zip(b)
+            .map(|(&a, &b)| (a.into() - b.into()).unsigned_abs());
         Some(match self.images[0].valid(run, &mut self.scratch) {
-            None => vectorised!(gap_sums::<T, Sum>(gaps, a.len() as u16)),
+            None => vectorised!(gap_sums::<Sum>(gaps, a.len() as u16)),
             Some(valid) => vectorised!({
-                let kept = |(gap, &ok)| if ok != 0 { gap } else { T::default() };
+                let kept = |(gap, &ok)| if ok != 0 { gap } else { 0 };
                 let pixels = valid.iter().map(|&ok| u16::from(ok != 0)).sum();
-                gap_sums::<T, Sum>(gaps.zip(valid).map(kept), pixels)
+                gap_sums::<Sum>(gaps.zip(valid).map(kept), pixels)
             }),
         })
     }
@@ -120,12 +121,10 @@ impl<'a, 'i> Reader<'a, 'i> {
 }
 
 #[inline(always)]
-fn gap_sums<T, Sum>(gaps: impl Iterator<Item = T> + Clone, pixels: u16) -> Differences
+fn gap_sums<Sum>(gaps: impl Iterator<Item = u32> + Clone, pixels: u16) -> Differences
 where
-    T: Into<u32>,
     Sum: From<u32> + Into<u64> + std::iter::Sum,
 {
-    let gaps = gaps.map(T::into);
     let squared: Sum = gaps.clone().map(|gap| Sum::from(gap * gap)).sum();
     Differences {
         pixels: pixels.into(),

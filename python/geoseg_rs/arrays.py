@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 Array: TypeAlias = NDArray[Any]
 """A NumPy array or, where the input was chunked, a Dask array."""
 
+_STRIP = 16
+
 
 def is_lazy(array: object) -> bool:
     """Tell a Dask or Zarr array without importing either library."""
@@ -33,3 +35,14 @@ def for_kernels(array: Array) -> Array:
     if array.dtype.isnative and array.flags.aligned:
         return array
     return array.astype(array.dtype.newbyteorder("="))
+
+
+def by_rows(array: Array) -> Array:
+    """Copy an array that is stored by columns into rows; return any other as it is."""
+    if is_lazy(array) or not abs(array.strides[-1]) > abs(array.strides[-2]) > 0:
+        return array
+    copy = np.empty(array.shape, array.dtype)
+    # A strip of columns stays in the cache, which a whole row's do not.
+    for x in range(0, array.shape[-1], _STRIP):
+        copy[..., x : x + _STRIP] = array[..., x : x + _STRIP]
+    return copy

@@ -142,6 +142,7 @@ def _label(
             valid = plane.valid_pixels()
             outcome = apply_verdict(own, plane, foreground or "bright")
         else:
+            plane = plane.by_rows()
             valid = plane.valid_pixels()
             outcome = apply_method(cast(ImageMethod, method), plane, settings, foreground)
     outcome = outcome or Outcome(plane.classify(()).data, {"status": _EMPTY_PLANE})

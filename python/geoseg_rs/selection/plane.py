@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from geoseg_rs import _core
-from geoseg_rs.arrays import Array, for_kernels
+from geoseg_rs.arrays import Array, by_rows, for_kernels
 from geoseg_rs.summaries.bins import NATIVE_BINS, Bins
 from geoseg_rs.summaries.source import Reach, Source
 
@@ -149,6 +149,15 @@ class Plane(Source):
         turned = Plane(self.pixels.T, None if self.mask is None else self.mask.T)
         turned.core = self.core and self.core[::-1]
         return turned
+
+    def by_rows(self) -> "Plane":
+        """Return the plane, copied if it is stored by columns: for work that follows the rows."""
+        data, mask = by_rows(self.data), None if self.mask is None else by_rows(self.mask)
+        if data is self.data and mask is self.mask:
+            return self
+        plane = Plane(data, mask, self.spacing)
+        plane.origin, plane.core, plane.channels = self.origin, self.core, self.channels
+        return plane
 
     def levels(self, bins: Bins | None = None) -> "Plane":
         """Return the level of each pixel as uint16: the same for a picture in any dtype."""

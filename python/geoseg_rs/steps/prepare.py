@@ -167,7 +167,7 @@ def _each_plane(
         parts, any_valid = [], False
         for plane in selection.planes():
             try:
-                parts.append(step(plane).data)
+                parts.append(step(plane.by_rows()).data)
                 any_valid = True
             except NoValidPixelError:
                 parts.append(plane.data)

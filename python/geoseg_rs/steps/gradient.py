@@ -67,7 +67,8 @@ def gradient(
         raise SettingError(f"operator must be {' or '.join(map(repr, _WEIGHTS))}, not {operator!r}")
     with ThreadLimit(threads):
         selection = select(image, mask=mask, channel=channel, axes=axes)
-        return selection.as_image(gradient_of(plane, operator).data for plane in selection.planes())
+        planes = (plane.by_rows() for plane in selection.planes())
+        return selection.as_image(gradient_of(plane, operator).data for plane in planes)
 
 
 def gradient_of(plane: Plane, operator: Operator = "sobel") -> Plane:

@@ -72,10 +72,11 @@ def edge_otsu(histogram: Histogram, *, steepness: Steepness = 4) -> Decision:
 
 
 def _count_slopes(bins: Bins, slope_bins: Bins, block: Plane) -> Histogram:
-    return count_levels(gradient_of(block.levels(bins)), slope_bins)
+    return count_levels(gradient_of(block.by_rows().levels(bins)), slope_bins)
 
 
 def _count_steep(bins: Bins, above: float, block: Plane) -> Histogram:
+    block = block.by_rows()
     steep = Plane(block.pixels, gradient_of(block.levels(bins)).classify([above]).pixels)
     steep.core = block.core
     return count_levels(steep, bins)
